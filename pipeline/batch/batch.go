@@ -14,6 +14,8 @@ type Batch struct {
 	Cursor string
 	// Records numbers each served record in file order.
 	Records []int64
+	// Filler marks the records that only repeat others to fill the batch. It is nil unless the remainder is "pad".
+	Filler []bool
 	// Features is sorted by name.
 	Features []Feature
 	// Skipped says why each record that on_error left out is bad.
