@@ -2,8 +2,8 @@ package pipeline
 
 import (
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/scan"
 	"batchwell/pipeline/spec"
+	"batchwell/pipeline/stream"
 )
 
 // measureBuckets finds the length of batch.by in every record. A bad record
@@ -21,12 +21,12 @@ func (c *compiler) measureBuckets() error {
 		return err
 	}
 	c.order.Lengths = make([]uint32, c.data.Len())
-	return c.scanner.Run(c.ctx, c.data, func(lane scan.Lane) (scan.Visitor, error) {
+	return c.scanner.Run(c.ctx, c.data, func(lane stream.Scope) (stream.Visitor, error) {
 		extractor, err := c.features.NewExtractor(c.data, c.engine.newLoader(lane.Worker, lane.Temporary))
 		if err != nil {
-			return scan.Visitor{}, err
+			return stream.Visitor{}, err
 		}
-		return scan.Visitor{Reader: extractor.Reader, Waits: c.readsFiles(), Visit: func(loaded int, record int64) (err error) {
+		return stream.Visitor{Reader: extractor.Reader, Waits: c.readsFiles(), Visit: func(loaded int, record int64) (err error) {
 			if c.order.Lengths[record], err = extractor.Length(c.ctx, loaded, record, by); err != nil && !fault.From(err).Skippable {
 				return err
 			}

@@ -10,8 +10,8 @@ import (
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/order"
-	"batchwell/pipeline/scan"
 	"batchwell/pipeline/spec"
+	"batchwell/pipeline/stream"
 	"batchwell/pipeline/tensor"
 )
 
@@ -60,7 +60,7 @@ func (d *Dataset) Check(ctx context.Context, report func(CheckEvent) error) (sum
 }
 
 func (d *Dataset) newCheck(ctx context.Context) (*run, error) {
-	data := order.Data{Records: d.order.Records, Subset: d.order.Subset, BatchSize: scan.ChunkSize(d.data)}
+	data := order.Data{Records: d.order.Records, Subset: d.order.Subset, BatchSize: stream.ChunkSize(d.data)}
 	if d.readsFiles() {
 		data.BatchSize = min(imagesPerCheck, d.order.BatchSize)
 	}

@@ -40,7 +40,7 @@ func (d *Dataset) Describe() Description {
 	}
 	return Description{
 		Spec: d.spec, Records: d.records(), Outputs: d.outputs(), Vocabularies: vocabularies,
-		Format: d.data.Format(), Files: len(d.data.Files()), Warnings: d.warnings,
+		Format: d.data.Describe().Format, Files: d.data.Describe().Files, Warnings: d.warnings,
 	}
 }
 

@@ -21,7 +21,7 @@ import (
 func TestImageShapesAndLayouts(t *testing.T) {
 	w := newWorld(t)
 	wide, tall := greyPNG([]byte{0, 255}), greyPNG([]byte{51}, []byte{102})
-	w.examples("d", record{"v": [][]byte{wide}, "list": [][]byte{wide, tall}}, record{"v": [][]byte{tall}})
+	w.examples("d", fields{"v": [][]byte{wide}, "list": [][]byte{wide, tall}}, fields{"v": [][]byte{tall}})
 	const grey = `"image": {"channels": 1}`
 	w.expect(one(grey+`, "pad": 7`), "v=[[[[0] [255]] [[7] [7]]] [[[51] [7]] [[102] [7]]]] lengths=[[1 2] [2 1]]")
 	w.expect(one(grey, ragged), "v=[[0] [255] [51] [102]] lengths=[[1 2] [2 1]]")
@@ -36,7 +36,7 @@ func TestImageShapesAndLayouts(t *testing.T) {
 
 func TestBoxesMasksAndGeometryFollowTheirImage(t *testing.T) {
 	w := newWorld(t)
-	w.examples("d", record{
+	w.examples("d", fields{
 		"image":  [][]byte{greyPNG([]byte{10, 20, 30, 40}, []byte{50, 60, 70, 80})},
 		"mask":   [][]byte{greyPNG([]byte{1, 2, 3, 4}, []byte{5, 6, 7, 8})},
 		"boxes":  []float32{0, 0, 1, 2, 0, 0, 2, 1, 2, 1, 4, 2},
@@ -55,7 +55,7 @@ func TestBoxesMasksAndGeometryFollowTheirImage(t *testing.T) {
 
 func TestBoxesThatCannotBeRight(t *testing.T) {
 	w := newWorld(t)
-	w.examples("d", record{"image": [][]byte{photo(40, 40, 1)}, "boxes": []float32{1, 2, 30, 30}, "labels": []int64{1, 2}})
+	w.examples("d", fields{"image": [][]byte{photo(40, 40, 1)}, "boxes": []float32{1, 2, 30, 30}, "labels": []int64{1, 2}})
 	withBoxes := func(boxes string) string {
 		return `{"files": "d", "features": {"image": {"image": {}}, "labels": {"dtype": "int64", "shape": [-1]},
 			"boxes": {"shape": [-1, 4], "boxes": {"image": "image", "format": "xyxy", ` + boxes + `}}}}`
@@ -86,12 +86,12 @@ const augmented = `{"files": "d", "on_error": "skip", "batch": {"size": 5}, "fea
 const photoCount = 23
 
 func (w *world) writePhotos() {
-	var records []record
+	var records []fields
 	for i := range photoCount {
-		records = append(records, record{"image": [][]byte{photo(30+i, 70-i, i)}, "n": make([]int64, i%4)})
+		records = append(records, fields{"image": [][]byte{photo(30+i, 70-i, i)}, "n": make([]int64, i%4)})
 	}
 	cut := photo(64, 64, 1)
-	w.examples("d", append(records, record{"image": [][]byte{cut[:len(cut)-200]}})...)
+	w.examples("d", append(records, fields{"image": [][]byte{cut[:len(cut)-200]}})...)
 }
 
 func cached(size int64, dir string) func(*Config) {
@@ -150,7 +150,7 @@ func TestAChangedImageIsNeverServedStale(t *testing.T) {
 
 func TestPixelLimit(t *testing.T) {
 	w := newWorld(t, func(c *Config) { c.Limits.Pixels.Max = 1000 })
-	w.examples("d", record{"v": [][]byte{photo(40, 40, 1)}})
+	w.examples("d", fields{"v": [][]byte{photo(40, 40, 1)}})
 	w.refuse(one(`"image": {}`), "limit_exceeded", "1,600", "--max-pixels", "record 0")
 }
 
@@ -188,7 +188,7 @@ func TestAManifestFollowsAnImageToAnotherExtension(t *testing.T) {
 
 func TestALaterEpochReadsNoRecordYetNoticesAChange(t *testing.T) {
 	w := newWorld(t, cached(64<<20, ""))
-	w.examples("d", record{"v": [][]byte{photo(200, 200, 1)}, "name": texts("a", ""), "none": []int64{}, "@steps": []any{[]float32{1}, []float32{}, []float32{2, 3}}})
+	w.examples("d", fields{"v": [][]byte{photo(200, 200, 1)}, "name": texts("a", ""), "none": []int64{}, "@steps": []any{[]float32{1}, []float32{}, []float32{2, 3}}})
 	const mixed = `{"files": "d", "features": {"v": {"image": {"transforms": [{"resize": {"height": 1, "width": 1}}]}},
 		"name": {"dtype": "string", "shape": [2]}, "none": {"dtype": "int64", "shape": [-1], "default": 7}, "steps": {"dtype": "float32", "shape": [-1, -1]}}}`
 	cold, err := w.shown(mixed)

@@ -37,9 +37,9 @@ func warns(report *infer.Report, phrases ...string) bool {
 
 func TestInferenceSeesTheLastRecord(t *testing.T) {
 	w := newWorld(t)
-	usual := record{"id": []int64{0}, "pair": []float32{-2.5, 1}, "late": []int64{-1}, "name": texts("a"), "blob": texts("\xff"), "empty": nil}
-	last := record{"pair": []float32{0, 0}, "late": []int64{1, 2}, "name": texts("b"), "blob": texts("a"), "@steps": []any{[]int64{1}, []int64{2, 3}}}
-	w.examples("d", append(slices.Repeat([]record{usual}, 5000), last)...)
+	usual := fields{"id": []int64{0}, "pair": []float32{-2.5, 1}, "late": []int64{-1}, "name": texts("a"), "blob": texts("\xff"), "empty": nil}
+	last := fields{"pair": []float32{0, 0}, "late": []int64{1, 2}, "name": texts("b"), "blob": texts("a"), "@steps": []any{[]int64{1}, []int64{2, 3}}}
+	w.examples("d", append(slices.Repeat([]fields{usual}, 5000), last)...)
 	report := w.inspect(`{"files": "d"}`, "{blob:{dtype:bytes},id:{dtype:int64,default:-1},late:{dtype:int64,shape:[-1],pad:-2},"+
 		"name:{dtype:string},pair:{dtype:float32,shape:[2]},steps:{dtype:int64,shape:[-1,-1],pad:-1}}")
 	if report.Features["id"].Missing != 1 || !warns(report, `"empty" is left out`, `"id" lacks some values`) {
@@ -56,9 +56,9 @@ func TestInferenceOfImagesAndTensors(t *testing.T) {
 		return [][]byte{example.MarshalTensor(tensor.OfInt64(make([]int64, 2*rows), rows, 2))}
 	}
 	w.examples("d",
-		record{"image": [][]byte{photo(8, 6, 0)}, "frames": [][]byte{photo(4, 4, 0), photo(4, 4, 1)}, "m": matrix(1)},
-		record{"image": [][]byte{greyPNG([]byte{1})}, "frames": [][]byte{photo(4, 4, 0)}, "m": matrix(3)},
-		record{"image": texts("<html>"), "frames": [][]byte{photo(4, 4, 0)}, "m": matrix(3)})
+		fields{"image": [][]byte{photo(8, 6, 0)}, "frames": [][]byte{photo(4, 4, 0), photo(4, 4, 1)}, "m": matrix(1)},
+		fields{"image": [][]byte{greyPNG([]byte{1})}, "frames": [][]byte{photo(4, 4, 0)}, "m": matrix(3)},
+		fields{"image": texts("<html>"), "frames": [][]byte{photo(4, 4, 0)}, "m": matrix(3)})
 	report := w.inspect(`{"files": "d"}`, "{frames:{dtype:uint8,shape:[-1],image:{}},image:{dtype:uint8,image:{}},m:{dtype:int64,shape:[-1,2],serialized:true}}")
 	images := report.Features["image"].Images
 	if images.Width != [2]int{1, 8} || len(images.Kinds) != 2 || *report.Spec.MaxSkipped != 1 || !warns(report, "record 2") {

@@ -9,9 +9,9 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/scan"
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
+	"batchwell/pipeline/stream"
 )
 
 // checkKeys catches misspelt keys, which would otherwise be served as defaults
@@ -20,7 +20,7 @@ func (c *compiler) checkKeys() error {
 	if _, err := c.data.NewReader(c.features.Keys, nil); err != nil {
 		return err
 	}
-	if format := c.data.Format(); format == spec.FormatCSV || format == spec.FormatFolder {
+	if c.data.Schema().Fields != nil {
 		return nil
 	}
 	present := c.firstKeys()
@@ -48,11 +48,11 @@ func (c *compiler) checkAbsentKey(name string, key spec.Key, present []string, n
 		return nil
 	}
 	var found atomic.Bool
-	err := c.scanner.Values(c.ctx, c.data, []spec.Key{key}, func() func(int64, []source.Value) error {
-		return func(_ int64, values []source.Value) error {
-			if values != nil && values[0].Kind != source.Missing {
+	err := c.scanner.Values(c.ctx, c.data, []spec.Key{key}, func() func(int64, []record.Value) error {
+		return func(_ int64, values []record.Value) error {
+			if values != nil && values[0].Kind != record.Missing {
 				found.Store(true)
-				return scan.ErrEnough
+				return stream.ErrEnough
 			}
 			return nil
 		}
@@ -82,7 +82,7 @@ func (c *compiler) firstKeys() (names []string) {
 	buffers := c.engine.streamMemory.NewArena()
 	defer buffers.Close()
 	if reader, err := loadOne(c.ctx, c.data, 0, buffers); err == nil {
-		names = reader.KeyNames(0)
+		names = record.KeyNames(reader, 0)
 	}
 	return names
 }

@@ -32,7 +32,7 @@ func (r *run) newLane() *lane {
 	if l.images.Thorough = r.encode == nil; !l.images.Thorough {
 		l.images.Cache = r.cache
 	}
-	l.recalls = l.images.Cache != nil && r.features.HasInlineImages() && r.data.HoldsImages()
+	l.recalls = l.images.Cache != nil && r.features.HasInlineImages() && r.data.Schema().Fields == nil
 	return l
 }
 

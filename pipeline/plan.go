@@ -11,15 +11,15 @@ import (
 	"batchwell/pipeline/infer"
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/order"
-	"batchwell/pipeline/scan"
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
+	"batchwell/pipeline/stream"
 )
 
 // plan is a spec compiled against its files. It is immutable and shared by all its streams.
 type plan struct {
 	spec     *spec.Spec
-	data     *source.Dataset
+	data     record.Source
 	features *feature.Set
 	order    order.Data
 	// remote is true if records or their images come from an object store.
@@ -49,7 +49,7 @@ type compiler struct {
 	engine  *Engine
 	ctx     context.Context
 	files   selections
-	scanner scan.Scanner
+	scanner stream.Scanner
 	// indexed gets the progress of indexing, in bytes.
 	indexed func(done, total int64)
 }
@@ -61,7 +61,7 @@ func (e *Engine) compile(s *spec.Spec, files selections, report func(*fault.Prog
 	c := &compiler{
 		plan:   &plan{spec: s.Clone(), tables: e.indexMemory.NewArena()},
 		engine: e, ctx: e.ctx, files: files, indexed: progressIn("bytes"),
-		scanner: scan.Scanner{Pool: e.pool, Memory: e.streamMemory, Progress: progressIn("records")},
+		scanner: stream.Scanner{Pool: e.pool, Memory: e.streamMemory, Progress: progressIn("records")},
 	}
 	if e.cache != nil {
 		c.cache, c.abridged = e.cache.View(), e.cache.UncountedView()
@@ -102,15 +102,17 @@ func (c *compiler) chargeSpec() error {
 }
 
 func (c *compiler) index() (err error) {
-	if c.data, err = c.engine.library.OpenFor(c.ctx, c.files.records, c.spec.Keys(), c.indexed); err != nil {
+	data, err := c.engine.library.OpenFor(c.ctx, c.files.records, c.spec.Keys(), c.indexed)
+	if err != nil {
 		return err
 	}
-	c.remote, c.warnings = c.data.Remote(), slices.Clone(c.data.Warnings())
+	c.data = data
+	c.remote, c.warnings = c.data.Describe().Remote, slices.Clone(c.data.Describe().Warnings)
 	c.order = order.Data{
 		Records: c.data.Len(), Fingerprint: c.data.Fingerprint(),
 		BatchSize: *c.spec.Batch.Size, DropRemainder: c.spec.Batch.Remainder == spec.RemainderDrop,
 	}
-	if c.data.Grouped() {
+	if c.data.Schema().GroupBy != nil {
 		c.order.Fingerprint = fingerprintWith(c.order.Fingerprint, nil, c.spec.CSV.GroupBy)
 	}
 	return nil
@@ -134,8 +136,8 @@ func (c *compiler) inferSchema() (err error) {
 func (c *compiler) findImageFolders() error {
 	tree := c.engine.config.Tree
 	for _, name := range c.spec.Names() {
-		if dir := c.spec.Features[name].Dir(); dir != nil {
-			folder, err := tree.Stat(c.ctx, *dir)
+		for _, dir := range c.spec.Features[name].Dir() {
+			folder, err := tree.Stat(c.ctx, dir)
 			if err != nil {
 				return fault.From(err).At(fault.Place{Feature: name})
 			}
@@ -178,4 +180,4 @@ func (p *plan) sawImageFiles() bool {
 }
 
 // readsFiles is true if extracting a record waits for files or workers, and so must not hold a worker.
-func (p *plan) readsFiles() bool { return p.features.HasImages || p.data.Format() == spec.FormatFolder }
+func (p *plan) readsFiles() bool { return p.features.HasImages || p.data.Schema().HasFiles }

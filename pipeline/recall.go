@@ -6,6 +6,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"batchwell/pipeline/cache"
+	"batchwell/pipeline/source"
 )
 
 // maxAbridged is the most that is worth keeping of a record beside its images.
@@ -21,7 +22,7 @@ func (l *lane) recall(j *job, slot int) bool {
 		return false
 	}
 	defer entry.Release()
-	return l.extractor.Reader.LoadAbridged(l.ctx, j.records[slot], entry.Data) == nil &&
+	return l.extractor.Reader.(*source.Reader).LoadAbridged(l.ctx, j.records[slot], entry.Data) == nil &&
 		l.extractor.Extract(l.ctx, 0, j.records[slot], j.builder.Columns, slot) == nil
 }
 

@@ -11,7 +11,7 @@ import (
 	"batchwell/imaging"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/memory"
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/record"
 )
 
 // A record is shown up to these sizes.
@@ -48,8 +48,8 @@ type Binary struct {
 	Base64 []byte `json:"base64,omitempty"`
 }
 
-var kindNames = map[source.Kind]string{
-	source.Missing: "missing", source.Ints: "int64", source.Floats: "float32", source.Bytes: "bytes", source.Text: "text", source.File: "file",
+var kindNames = map[record.Kind]string{
+	record.Missing: "missing", record.Bytes: "bytes", record.Text: "text", record.File: "file",
 }
 
 // Record shows record n, counted in file order before any split.
@@ -77,19 +77,23 @@ func (d *Dataset) Record(ctx context.Context, n int64) (*RecordView, error) {
 }
 
 // show copies as much of a value as there is room for.
-func show(v *source.Value, room *int) StoredValue {
+func show(v *record.Value, room *int) StoredValue {
 	shown := StoredValue{Kind: kindNames[v.Kind], Count: v.Len(), Values: []any{}, Truncated: v.Len() > maxShownValues}
-	if v.Sequence {
-		shown.Steps = slices.Clone(v.Steps[:min(len(v.Steps), maxShownValues)])
+	if v.Kind == record.Numbers {
+		shown.Kind = v.DType.String()
+	}
+	if v.Nested() {
+		steps := v.AppendCounts(nil, 1)
+		shown.Steps = steps[:min(len(steps), maxShownValues)]
 	}
 	for i := range min(v.Len(), maxShownValues) {
 		var element any
-		switch v.Kind {
-		case source.Ints:
-			element = v.Ints[i]
-		case source.Floats:
-			element = showFloat(v.Floats[i])
-		case source.File:
+		switch numbers := v.Tensor(); {
+		case v.Kind == record.Numbers && v.DType.IsInteger():
+			element = numbers.Int(i)
+		case v.Kind == record.Numbers:
+			element = showFloat(float32(numbers.Float(i)))
+		case v.Kind == record.File:
 			element = v.File.Path
 		default:
 			*room -= len(v.Bytes[i])
@@ -126,12 +130,12 @@ func showBytes(data []byte, whole bool) any {
 	return shown
 }
 
-func loadOne(ctx context.Context, data *source.Dataset, record int64, buffers memory.Allocator) (*source.Reader, error) {
+func loadOne(ctx context.Context, data record.Source, n int64, buffers memory.Allocator) (record.Reader, error) {
 	reader, err := data.NewReader(nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	return reader, reader.Load(ctx, []int64{record}, buffers)
+	return reader, reader.Load(ctx, []int64{n}, buffers)
 }
 
 // locate adds the file and position to an error that has only a record's number.

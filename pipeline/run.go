@@ -10,7 +10,7 @@ import (
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/order"
-	"batchwell/pipeline/scan"
+	"batchwell/pipeline/stream"
 	"batchwell/pipeline/work"
 )
 
@@ -64,7 +64,7 @@ type run struct {
 func (d *Dataset) newRun(ctx context.Context, schedule *order.Schedule, p policy) (*run, error) {
 	r := &run{
 		Dataset: d, policy: p, schedule: schedule, account: d.engine.streamMemory.NewAccount(), share: d.engine.pool.NewShare(),
-		chunk: scan.ChunkSize(d.data), maxLanes: d.engine.pool.Size(), window: 1,
+		chunk: stream.ChunkSize(d.data), maxLanes: d.engine.pool.Size(), window: 1,
 	}
 	switch {
 	case d.readsFiles() && d.remote:

@@ -10,6 +10,7 @@ import (
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/order"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/source"
 	"batchwell/pipeline/spec"
 )
@@ -24,7 +25,7 @@ func (c *compiler) split() (err error) {
 		return err
 	}
 	by := c.spec.SplitBy
-	if by == nil && c.data.Format() == spec.FormatCSV {
+	if by == nil && c.data.Schema().Table {
 		by = imageColumn(c.spec)
 	}
 	c.order.Fingerprint = fingerprintWith(c.order.Fingerprint, share, by)
@@ -49,16 +50,16 @@ func imageColumn(s *spec.Spec) *spec.Key {
 func (c *compiler) splitBy(key spec.Key, from, to float64) (*order.Subset, error) {
 	members := order.NewSubset(c.data.Len())
 	var found atomic.Bool
-	err := c.scanner.Values(c.ctx, c.data, []spec.Key{key}, func() func(int64, []source.Value) error {
+	err := c.scanner.Values(c.ctx, c.data, []spec.Key{key}, func() func(int64, []record.Value) error {
 		var text []byte
-		return func(record int64, values []source.Value) error {
+		return func(number int64, values []record.Value) error {
 			text = text[:0]
 			if values != nil && values[0].Len() > 0 {
 				text = appendSplitValue(text, &values[0])
 				found.CompareAndSwap(false, true)
 			}
 			if order.InShare(text, from, to) {
-				members.Add(record)
+				members.Add(number)
 			}
 			return nil
 		}
@@ -73,15 +74,15 @@ func (c *compiler) splitBy(key spec.Key, from, to float64) (*order.Subset, error
 
 // appendSplitValue writes what decides a record's side, so that one value has
 // one side in every format and spelling. Users rely on sides: this must not change.
-func appendSplitValue(dst []byte, v *source.Value) []byte {
+func appendSplitValue(dst []byte, v *record.Value) []byte {
 	switch v.Kind {
-	case source.File:
+	case record.File:
 		return appendName(dst, v.File.Path)
-	case source.Text:
+	case record.Text:
 		// The first row decides for a group, which may grow.
-		if whole, ok := v.Cells.Int(v.Bytes[0]); ok {
+		if whole, ok := v.Notation.Int(v.Bytes[0]); ok {
 			return strconv.AppendInt(dst, whole, 10)
-		} else if number, ok := v.Cells.Float(v.Bytes[0]); ok {
+		} else if number, ok := v.Notation.Float(v.Bytes[0]); ok {
 			return strconv.AppendFloat(dst, number, 'f', -1, 64)
 		}
 		return appendName(dst, string(v.Bytes[0]))
@@ -90,11 +91,11 @@ func appendSplitValue(dst []byte, v *source.Value) []byte {
 		if i > 0 {
 			dst = append(dst, 0)
 		}
-		switch v.Kind {
-		case source.Ints:
-			dst = strconv.AppendInt(dst, v.Ints[i], 10)
-		case source.Floats:
-			dst = strconv.AppendFloat(dst, float64(v.Floats[i]), 'f', -1, 32)
+		switch numbers := v.Tensor(); {
+		case v.Kind == record.Numbers && v.DType.IsInteger():
+			dst = strconv.AppendInt(dst, numbers.Int(i), 10)
+		case v.Kind == record.Numbers:
+			dst = strconv.AppendFloat(dst, numbers.Float(i), 'f', -1, max(8*v.DType.Size(), 32))
 		default:
 			dst = appendName(dst, string(v.Bytes[i]))
 		}

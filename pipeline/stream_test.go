@@ -106,9 +106,9 @@ func TestSplitFingerprintIsPinned(t *testing.T) {
 
 func TestBucketsPadLess(t *testing.T) {
 	w := newWorld(t)
-	var records []record
+	var records []fields
 	for i := range 512 {
-		records = append(records, record{"v": make([]int64, 1+i*37%100)})
+		records = append(records, fields{"v": make([]int64, 1+i*37%100)})
 	}
 	w.examples("d", records...)
 	padded := func(batchKeys string) (elements, served int) {
@@ -126,7 +126,7 @@ func TestBucketsPadLess(t *testing.T) {
 func TestCheckListsEveryBadRecordInOrder(t *testing.T) {
 	w := newWorld(t)
 	w.writeNumbers(5000, 0, 2500, 4999)
-	w.examples("lists", record{"v": []int64{1}}, record{"v": []int64{1, 2}}, record{"v": []int64{3}})
+	w.examples("lists", fields{"v": []int64{1}}, fields{"v": []int64{1, 2}}, fields{"v": []int64{3}})
 	for text, want := range map[string][]int64{
 		one(number): {0, 2500, 4999},
 		`{"files": "lists", "features": {"v": {"dtype": "int64", "shape": [-1]}}, ` + fixed + `}`: {1},
@@ -149,7 +149,7 @@ func TestCheckListsEveryBadRecordInOrder(t *testing.T) {
 
 func TestRecordShowsWhatWillNotDecode(t *testing.T) {
 	w := newWorld(t)
-	w.examples("d", record{}, record{"v": texts("\xff\xfe"), "n": []int64{7}})
+	w.examples("d", fields{}, fields{"v": texts("\xff\xfe"), "n": []int64{7}})
 	dataset, err := w.open(one(`"image": {}`))
 	w.must(err)
 	defer dataset.Close()
@@ -204,7 +204,7 @@ func TestAGibibyteAdmitsEightLargeStreamsAndThenRefuses(t *testing.T) {
 	unpadded := one(`"from": "list", "raw": {"dtype": "uint8"}, "dtype": "float32", "shape": [-1]`, `"batch": {"size": 5}`)
 	for _, text := range []string{padTo(20), unpadded} {
 		w := newWorld(t, func(c *Config) { c.MemoryLimit, c.CacheSize = 1<<30, 1<<28 })
-		w.examples("d", slices.Repeat([]record{{"v": []int64{1}, "list": [][]byte{make([]byte, 1_000_000)}}}, 20)...)
+		w.examples("d", slices.Repeat([]fields{{"v": []int64{1}, "list": [][]byte{make([]byte, 1_000_000)}}}, 20)...)
 		w.admitsEight(text)
 	}
 }
@@ -244,8 +244,8 @@ func TestBatchesPastALimitAreRefused(t *testing.T) {
 
 func TestAStreamWhoseBatchesGrowSlowsDownInsteadOfFailing(t *testing.T) {
 	w := newWorld(t, func(c *Config) { c.MemoryLimit = 128 << 20 })
-	records := slices.Repeat([]record{{"v": texts("x")}}, 3)
-	w.examples("d", append(records, slices.Repeat([]record{{"v": [][]byte{make([]byte, 2<<20)}}}, 8)...)...)
+	records := slices.Repeat([]fields{{"v": texts("x")}}, 3)
+	w.examples("d", append(records, slices.Repeat([]fields{{"v": [][]byte{make([]byte, 2<<20)}}}, 8)...)...)
 	got := w.served(one(`"raw": {"dtype": "uint8"}, "dtype": "int64", "shape": [-1]`, `"batch": {"size": 1}`), order.Params{})
 	if all := slices.Concat(got...); len(all) != 11 || !slices.IsSorted(all) {
 		t.Errorf("served %v", got)
@@ -254,7 +254,7 @@ func TestAStreamWhoseBatchesGrowSlowsDownInsteadOfFailing(t *testing.T) {
 
 func TestSmallRequestsCannotTakeMuchMemory(t *testing.T) {
 	w := newWorld(t, func(c *Config) { c.MemoryLimit = 128 << 20 })
-	w.examples("d", record{})
+	w.examples("d", fields{})
 	w.refuse(one(`"dtype": "int64", "shape": [2000000000, -1]`), "memory_limit")
 	w.refuse(one(`"dtype": "string", "shape": [-1, 2000000000], "default": "x"`), "memory_limit")
 	words := make([]string, 200_000)
@@ -284,7 +284,7 @@ func TestSpellingsOfOneValueHaveOneSide(t *testing.T) {
 
 func TestARunningStreamWaitsForMemoryThatOthersGiveUp(t *testing.T) {
 	w := newWorld(t, func(c *Config) { c.MemoryLimit = 128 << 20 })
-	w.examples("growing", record{"v": texts("x")}, record{"v": [][]byte{make([]byte, 5<<19)}})
+	w.examples("growing", fields{"v": texts("x")}, fields{"v": [][]byte{make([]byte, 5<<19)}})
 	w.writeNumbers(100)
 	start := func(text string) *Stream {
 		dataset, err := w.open(text)
@@ -325,8 +325,8 @@ func TestARunningStreamWaitsForMemoryThatOthersGiveUp(t *testing.T) {
 
 func TestAStreamGivesBackWhatOneLargeBatchTook(t *testing.T) {
 	w := newWorld(t)
-	small := slices.Repeat([]record{{"v": texts("x")}}, 50)
-	w.examples("d", append([]record{{"v": [][]byte{make([]byte, 20<<20)}}}, small...)...)
+	small := slices.Repeat([]fields{{"v": texts("x")}}, 50)
+	w.examples("d", append([]fields{{"v": [][]byte{make([]byte, 20<<20)}}}, small...)...)
 	var held []int64
 	w.must(w.each(one(`"raw": {"dtype": "uint8"}, "shape": [-1]`, `"batch": {"size": 1}`), order.Params{}, func(*batch.Batch) {
 		held = append(held, w.engine.streamMemory.Used())

@@ -24,7 +24,7 @@ const (
 
 func TestEveryDType(t *testing.T) {
 	w := newWorld(t)
-	w.examples("d", record{"v": []int64{1}, "big": []int64{1<<53 + 1}, "f": []float32{0.1}}, record{"v": []int64{0}, "big": []int64{-300}, "f": []float32{70000}})
+	w.examples("d", fields{"v": []int64{1}, "big": []int64{1<<53 + 1}, "f": []float32{0.1}}, fields{"v": []int64{0}, "big": []int64{-300}, "f": []float32{70000}})
 	for _, dtype := range []string{"bool", "uint8", "int8", "int16", "int32", "int64", "float16", "bfloat16", "float32", "float64"} {
 		w.expect(one(`"dtype": "`+dtype+`"`), "v=[1 0]")
 	}
@@ -38,7 +38,7 @@ func TestEveryDType(t *testing.T) {
 
 func TestListsInEachMode(t *testing.T) {
 	w := newWorld(t)
-	w.examples("d", record{"v": []int64{4}, "s": texts("a")}, record{"v": []int64{1, 2, 3}, "s": texts("b", "", "c")}, record{})
+	w.examples("d", fields{"v": []int64{4}, "s": texts("a")}, fields{"v": []int64{1, 2, 3}, "s": texts("b", "", "c")}, fields{})
 	const list, names = `"dtype": "int64", "shape": [-1]`, `"from": "s", "dtype": "string", "shape": [-1]`
 	w.expect(one(list+`, "pad": -1`), "v=[[4 -1 -1] [1 2 3] [-1 -1 -1]] lengths=[1 3 0]")
 	w.expect(one(list, `"batch": {"pad_multiple": 2, "size": 2}`), "v=[[4 0 0 0] [1 2 3 0]] lengths=[1 3] | v=[[]] lengths=[0]")
@@ -58,8 +58,8 @@ func TestListsInEachMode(t *testing.T) {
 func TestReshapingAndStacking(t *testing.T) {
 	w := newWorld(t)
 	w.examples("d",
-		record{"a": []int64{1, 2, 3, 4}, "b": []float32{.5, .25, 0, 8}, "c": []int64{9}},
-		record{"a": []int64{5, 6}, "b": []float32{7, 8}, "c": []int64{9}})
+		fields{"a": []int64{1, 2, 3, 4}, "b": []float32{.5, .25, 0, 8}, "c": []int64{9}},
+		fields{"a": []int64{5, 6}, "b": []float32{7, 8}, "c": []int64{9}})
 	w.expect(one(`"from": "a", "dtype": "int8", "shape": [-1, 2]`), "v=[[[1 2] [3 4]] [[5 6] [0 0]]] lengths=[2 1]")
 	w.expect(one(`"from": "a", "dtype": "int8", "shape": [-1, 2]`, ragged), "v=[[1 2] [3 4] [5 6]] lengths=[2 1]")
 	w.expect(one(`"from": "a", "dtype": "int8", "shape": [2, -1]`), "v=[[[1 2] [3 4]] [[5 0] [6 0]]] lengths=[2 1] items=[2 2 1 1]")
@@ -74,7 +74,7 @@ func TestReshapingAndStacking(t *testing.T) {
 
 func TestMissingValues(t *testing.T) {
 	w := newWorld(t)
-	w.examples("d", record{"v": []int64{1}, "image/label": []int64{2}}, record{"v": nil}, record{"v": []int64{}}, record{"other": []int64{1}})
+	w.examples("d", fields{"v": []int64{1}, "image/label": []int64{2}}, fields{"v": nil}, fields{"v": []int64{}}, fields{"other": []int64{1}})
 	w.expect(one(`"dtype": "int64", "default": -1`), "v=[1 -1 -1 -1]")
 	w.expect(one(`"from": "nowhere", "dtype": "int64", "shape": [-1]`), "v=[[] [] [] []] lengths=[0 0 0 0]")
 	w.refuse(one(`"dtype": "int64"`), "missing_value", "record 1", "default")
@@ -86,8 +86,8 @@ func TestMissingValues(t *testing.T) {
 func TestFeatureLists(t *testing.T) {
 	w := newWorld(t)
 	w.examples("d",
-		record{"@v": []any{[]int64{1, 2, 3}, []int64{4}}, "@raw": []any{texts("\x01\x02"), texts("\x03\x04")}},
-		record{"@v": []any{[]int64{5, 6}}, "@raw": []any{texts("\x05\x06")}})
+		fields{"@v": []any{[]int64{1, 2, 3}, []int64{4}}, "@raw": []any{texts("\x01\x02"), texts("\x03\x04")}},
+		fields{"@v": []any{[]int64{5, 6}}, "@raw": []any{texts("\x05\x06")}})
 	const lists = `"dtype": "int64", "shape": [-1, -1]`
 	w.expect(one(lists+`, "pad": 9`), "v=[[[1 2 3] [4 9 9]] [[5 6 9] [9 9 9]]] lengths=[[2 3] [1 2]] items=[3 1 2]")
 	w.expect(one(lists, ragged), "v=[1 2 3 4 5 6] lengths=[[2 3] [1 2]] items=[3 1 2]")
@@ -104,7 +104,7 @@ func TestSerializedTensors(t *testing.T) {
 	serialized := func(shape tensor.Shape, values ...int64) [][]byte {
 		return [][]byte{example.MarshalTensor(tensor.OfInt64(values, shape...))}
 	}
-	w.examples("d", record{"v": serialized(tensor.Shape{1, 2}, 1, 2)}, record{"v": serialized(tensor.Shape{2, 1}, 3, 4)})
+	w.examples("d", fields{"v": serialized(tensor.Shape{1, 2}, 1, 2)}, fields{"v": serialized(tensor.Shape{2, 1}, 3, 4)})
 	w.expect(one(`"serialized": true, "shape": [-1, -1]`), "v=[[[1 2] [0 0]] [[3 0] [4 0]]] lengths=[[1 2] [2 1]]")
 	w.refuse(one(`"serialized": true, "shape": [1, 2]`), "shape_mismatch", "[2, 1]", "record 1")
 	w.refuse(one(`"image": {}`), "not_an_image", "serialized")
@@ -149,7 +149,7 @@ func TestGroupedRows(t *testing.T) {
 
 func TestRaggedListsOfAFixedCountKeepEveryValue(t *testing.T) {
 	w := newWorld(t)
-	w.examples("d", record{"@v": []any{[]int64{1, 2}, []int64{3, 4, 5}}})
+	w.examples("d", fields{"@v": []any{[]int64{1, 2}, []int64{3, 4, 5}}})
 	w.expect(one(`"dtype": "int64", "shape": [2, -1]`, ragged), "v=[1 2 3 4 5] lengths=[3] items=[2 3]")
 }
 
@@ -176,7 +176,7 @@ func TestADefaultDoesNotHideAMisspeltSource(t *testing.T) {
 	w := newWorld(t)
 	w.write("d", []byte("age,label\n31,1\n"))
 	w.refuse(one(`"from": "lable", "dtype": "int64", "default": 0`), "missing_key", `"label"`)
-	w.examples("d", record{"label": []int64{1}})
+	w.examples("d", fields{"label": []int64{1}})
 	w.refuse(one(`"from": "lable", "dtype": "int64", "default": 0`), "missing_key", `"label"`)
 
 	w.write("a.csv", []byte("age,v\n31,1\n"))

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 )
 
@@ -37,14 +37,14 @@ type distinct struct {
 	values map[string]struct{}
 }
 
-func (c *compiler) collectFrom(data *source.Dataset, names []string) error {
+func (c *compiler) collectFrom(data record.Source, names []string) error {
 	var keys []spec.Key
 	var sets, setOfKey []*distinct
 	for _, name := range names {
 		set, from := &distinct{name: name, values: map[string]struct{}{}}, c.spec.Features[name].From
 		sets, keys, setOfKey = append(sets, set), append(keys, from...), append(setOfKey, slices.Repeat([]*distinct{set}, len(from))...)
 	}
-	visit := func(_ int64, values []source.Value) error {
+	visit := func(_ int64, values []record.Value) error {
 		for i := range values {
 			if err := c.collect(setOfKey[i], &values[i]); err != nil {
 				return fault.From(err).At(fault.Place{Feature: setOfKey[i].name})
@@ -52,7 +52,7 @@ func (c *compiler) collectFrom(data *source.Dataset, names []string) error {
 		}
 		return nil
 	}
-	if err := c.scanner.Values(c.ctx, data, keys, func() func(int64, []source.Value) error { return visit }); err != nil {
+	if err := c.scanner.Values(c.ctx, data, keys, func() func(int64, []record.Value) error { return visit }); err != nil {
 		return err
 	}
 	for _, set := range sets {
@@ -65,12 +65,12 @@ func (c *compiler) collectFrom(data *source.Dataset, names []string) error {
 	return nil
 }
 
-func (c *compiler) collect(set *distinct, v *source.Value) error {
-	if v.Kind != source.Bytes && v.Kind != source.Text {
+func (c *compiler) collect(set *distinct, v *record.Value) error {
+	if v.Kind != record.Bytes && v.Kind != record.Text {
 		return nil
 	}
 	for _, text := range v.Bytes {
-		isNoValue := v.Kind == source.Text && (v.Cells.MissingString(text) || len(text) == 0 && len(c.spec.Features[set.name].Shape) > 0)
+		isNoValue := v.Kind == record.Text && (v.Notation.MissingString(text) || len(text) == 0 && len(c.spec.Features[set.name].Shape) > 0)
 		if isNoValue || set.has(text) {
 			continue
 		}

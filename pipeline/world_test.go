@@ -31,7 +31,7 @@ import (
 	"batchwell/pipeline/tensor"
 )
 
-type record = map[string]any
+type fields = map[string]any
 
 // world is a data folder and an engine on it.
 type world struct {
@@ -84,10 +84,10 @@ func (w *world) write(name string, content []byte) {
 }
 
 // examples writes records in which a key that begins with "@" is a feature list.
-func (w *world) examples(name string, records ...record) {
+func (w *world) examples(name string, records ...fields) {
 	var file []byte
 	for _, r := range records {
-		context, lists := record{}, map[string][]any{}
+		context, lists := fields{}, map[string][]any{}
 		for key, value := range r {
 			if list, ok := strings.CutPrefix(key, "@"); ok {
 				lists[list] = value.([]any)

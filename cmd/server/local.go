@@ -109,9 +109,7 @@ func mapPaths(s *spec.Spec, replace func(string) string) {
 		if feature.Vocabulary != nil {
 			all(feature.Vocabulary.Files)
 		}
-		if dir := feature.Dir(); dir != nil {
-			*dir = replace(*dir)
-		}
+		all(feature.Dir())
 	}
 }
 

@@ -3,6 +3,7 @@ package feature
 import (
 	"slices"
 
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/source"
 )
 
@@ -16,7 +17,7 @@ func (x *Extractor) Abridge(most int) []byte {
 	for i := range x.fields {
 		v := &x.fields[i]
 		size += v.Len() * intSize
-		if !x.set.inlineImage[i] && (v.Kind == source.Bytes || v.Kind == source.Text) {
+		if !x.set.inlineImage[i] && (v.Kind == record.Bytes || v.Kind == record.Text) {
 			for _, text := range v.Bytes {
 				size += len(text)
 			}
@@ -25,5 +26,5 @@ func (x *Extractor) Abridge(most int) []byte {
 	if size > most {
 		return nil
 	}
-	return x.Reader.Abridge(x.set.inlineImage)
+	return x.Reader.(*source.Reader).Abridge(x.set.inlineImage)
 }

@@ -5,13 +5,12 @@ import (
 	"slices"
 
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/source"
-	"batchwell/pipeline/source/csvtext"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/tensor"
 )
 
 // readCells reads text: one cell, or one for each row of a group.
-func (x *Extractor) readCells(f *feature, index int, v *source.Value) (err error) {
+func (x *Extractor) readCells(f *feature, index int, v *record.Value) (err error) {
 	p := &x.part
 	splits := !f.wantsText() && len(f.Shape) > 0 && (!x.grouped || len(f.Shape) > 1)
 	x.cells, x.steps = x.cells[:0], x.steps[:0]
@@ -47,8 +46,8 @@ func (x *Extractor) readCells(f *feature, index int, v *source.Value) (err error
 // isEmptyRow reports whether a row has nothing in any of f's sources. Only such
 // a row is left out of a list: otherwise the values of different rows would be stacked.
 func (x *Extractor) isEmptyRow(f *feature, row int) bool {
-	return !slices.ContainsFunc(x.fields[f.first:f.first+len(f.From)], func(v source.Value) bool {
-		return v.Kind == source.Text && row < len(v.Bytes) && len(v.Bytes[row]) > 0
+	return !slices.ContainsFunc(x.fields[f.first:f.first+len(f.From)], func(v record.Value) bool {
+		return v.Kind == record.Text && row < len(v.Bytes) && len(v.Bytes[row]) > 0
 	})
 }
 
@@ -66,9 +65,9 @@ func appendListed(cells [][]byte, cell []byte) [][]byte {
 	return slices.AppendSeq(cells, bytes.FieldsSeq(cell))
 }
 
-func (x *Extractor) takeText(f *feature, index int, v *source.Value) error {
+func (x *Extractor) takeText(f *feature, index int, v *record.Value) error {
 	for i, cell := range x.cells {
-		if !v.Cells.MissingString(cell) {
+		if !v.Notation.MissingString(cell) {
 			continue
 		}
 		if f.Default == nil || !f.defaults[index].single || !f.defaults[index].DType.IsText() {
@@ -80,7 +79,7 @@ func (x *Extractor) takeText(f *feature, index int, v *source.Value) error {
 	return nil
 }
 
-func (x *Extractor) parseNumbers(f *feature, index int, v *source.Value) (err error) {
+func (x *Extractor) parseNumbers(f *feature, index int, v *record.Value) (err error) {
 	p := &x.part
 	p.DType = widest(f.DType)
 	size := p.DType.Size()
@@ -89,9 +88,9 @@ func (x *Extractor) parseNumbers(f *feature, index int, v *source.Value) (err er
 	}
 	for i, cell := range x.cells {
 		switch x.blamedCell = cell; {
-		case putCell(p.Data[i*size:], p.DType, v.Cells, cell):
-		case !v.Cells.MissingNumber(cell):
-			return explain(v.Cells.WhyNot(cell), "%v is not %v", f.From[index], f.DType)
+		case putCell(p.Data[i*size:], p.DType, v.Notation, cell):
+		case !v.Notation.MissingNumber(cell):
+			return explain(v.Notation.WhyNot(cell), "%v is not %v", f.From[index], f.DType)
 		case f.Default != nil && f.defaults[index].single:
 			copy(p.Data[i*size:], f.defaults[index].Data)
 		default:
@@ -102,7 +101,7 @@ func (x *Extractor) parseNumbers(f *feature, index int, v *source.Value) (err er
 	return nil
 }
 
-func putCell(dst []byte, dtype tensor.DType, cells *csvtext.Cells, cell []byte) bool {
+func putCell(dst []byte, dtype tensor.DType, cells record.Notation, cell []byte) bool {
 	if dtype.IsInteger() {
 		if whole, ok := cells.Int(cell); ok {
 			return dtype.PutInt(dst, whole)

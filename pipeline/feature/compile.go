@@ -145,11 +145,11 @@ func (f *feature) imageShape(dst tensor.Shape, size image.Point) tensor.Shape {
 	return append(dst, size.Y, size.X, f.Image.Channels)
 }
 
-func finderFor(dir *string, tree *storage.Tree) *source.ImageFinder {
+func finderFor(dir []string, tree *storage.Tree) *source.ImageFinder {
 	if dir == nil {
 		return nil
 	}
-	return source.NewImageFinder(tree, *dir)
+	return source.NewImageFinder(tree, dir[0])
 }
 
 func (f *feature) compilePadTo() error {

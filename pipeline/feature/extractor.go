@@ -11,18 +11,18 @@ import (
 	"batchwell/pipeline/limit"
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/picture"
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/record"
 )
 
 // Extractor fills a batch's columns from records. It belongs to one goroutine.
 type Extractor struct {
 	// Reader must have loaded the records that Extract is asked for.
-	Reader *source.Reader
+	Reader record.Reader
 	// Seed and Epoch decide the random transforms.
 	Seed, Epoch int64
 
 	set     *Set
-	data    *source.Dataset
+	data    record.Source
 	grouped bool
 	images  *picture.Loader
 	buffers *memory.Arena
@@ -32,7 +32,7 @@ type Extractor struct {
 	ctx     context.Context
 	loaded  int
 	record  int64
-	fields  []source.Value
+	fields  []record.Value
 	columns []batch.Column
 	slot    int
 	// blamed is the key that was read last, where an error lies, and blamedCell which of its cells, if known.
@@ -48,12 +48,12 @@ type Extractor struct {
 }
 
 // NewExtractor binds the features to a dataset. Temporary values come from images.Buffers.
-func (s *Set) NewExtractor(data *source.Dataset, images *picture.Loader) (*Extractor, error) {
+func (s *Set) NewExtractor(data record.Source, images *picture.Loader) (*Extractor, error) {
 	reader, err := data.NewReader(s.Keys, s.Optional)
 	if err != nil {
 		return nil, err
 	}
-	x := &Extractor{Reader: reader, set: s, data: data, grouped: data.Grouped(), images: images, buffers: images.Buffers, plans: map[*feature]*imaging.Plan{}}
+	x := &Extractor{Reader: reader, set: s, data: data, grouped: data.Schema().GroupBy != nil, images: images, buffers: images.Buffers, plans: map[*feature]*imaging.Plan{}}
 	for _, f := range s.features {
 		if f.Image != nil {
 			x.plans[f] = new(imaging.Plan)
@@ -117,7 +117,7 @@ func (x *Extractor) begin(ctx context.Context, loaded int, record int64) (err er
 }
 
 // field returns the record's value for one of a feature's sources.
-func (x *Extractor) field(f *feature, source int) *source.Value {
+func (x *Extractor) field(f *feature, source int) *record.Value {
 	x.blamed, x.blamedCell = f.first+source, nil
 	return &x.fields[x.blamed]
 }

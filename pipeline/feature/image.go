@@ -8,7 +8,7 @@ import (
 
 	"batchwell/pipeline/order"
 	"batchwell/pipeline/picture"
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/tensor"
 )
 
@@ -28,7 +28,7 @@ func (x *Extractor) image(f *feature) error {
 }
 
 // readImages renders one source's images, which share a draw, into x.part.
-func (x *Extractor) readImages(f *feature, index int, v *source.Value) error {
+func (x *Extractor) readImages(f *feature, index int, v *record.Value) error {
 	images, err := x.imagesOf(f, index, v)
 	if err != nil {
 		return err
@@ -87,19 +87,19 @@ func (x *Extractor) onlyImage(f *feature, index int) (picture.Image, error) {
 }
 
 // imagesOf finds as many images in a value as the feature's shape asks for.
-func (x *Extractor) imagesOf(f *feature, index int, v *source.Value) ([]picture.Image, error) {
+func (x *Extractor) imagesOf(f *feature, index int, v *record.Value) ([]picture.Image, error) {
 	var images []picture.Image
 	switch v.Kind {
-	case source.Ints, source.Floats:
+	case record.Numbers:
 		return nil, f.wrongKind(index, v)
-	case source.File:
+	case record.File:
 		images = append(images, picture.Image{File: &v.File})
 	default:
 		for position, value := range v.Bytes {
 			switch {
-			case v.Kind == source.Text && len(value) == 0 && f.Shape.Varies():
+			case v.Kind == record.Text && len(value) == 0 && f.Shape.Varies():
 				continue
-			case v.Kind == source.Text && position > 0 && len(f.Shape) == 0:
+			case v.Kind == record.Text && position > 0 && len(f.Shape) == 0:
 				if !bytes.Equal(value, v.Bytes[0]) {
 					return nil, rowsDisagree(f, index, v.Bytes[0], value)
 				}

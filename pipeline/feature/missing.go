@@ -4,32 +4,32 @@ import (
 	"slices"
 
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/tensor"
 )
 
-func (f *feature) isMissing(v *source.Value) bool {
+func (f *feature) isMissing(v *record.Value) bool {
 	switch v.Kind {
-	case source.Missing:
+	case record.Missing:
 		return true
-	case source.Text:
+	case record.Text:
 		return !slices.ContainsFunc(v.Bytes, func(cell []byte) bool { return !f.isMissingCell(v, cell) })
 	}
 	return f.Default != nil && !f.Shape.Varies() && v.Len() == 0
 }
 
-func (f *feature) isMissingCell(v *source.Value, cell []byte) bool {
+func (f *feature) isMissingCell(v *record.Value, cell []byte) bool {
 	switch {
 	case f.Raw != nil, f.Serialized:
 		return false
 	case f.wantsText(), f.Image != nil, f.Mask != nil:
-		return v.Cells.MissingString(cell) || len(cell) == 0 && f.Shape.Varies()
+		return v.Notation.MissingString(cell) || len(cell) == 0 && f.Shape.Varies()
 	}
-	return v.Cells.MissingNumber(cell)
+	return v.Notation.MissingNumber(cell)
 }
 
 // standIn gives the default, or an empty value, in place of a missing one.
-func (x *Extractor) standIn(f *feature, index int, v *source.Value) error {
+func (x *Extractor) standIn(f *feature, index int, v *record.Value) error {
 	p := &x.part
 	switch {
 	case f.Default != nil:
@@ -79,15 +79,15 @@ func sized(dst, shape tensor.Shape, size int) tensor.Shape {
 	return dst
 }
 
-func (x *Extractor) missing(f *feature, index int, v *source.Value) error {
+func (x *Extractor) missing(f *feature, index int, v *record.Value) error {
 	key, remedy := f.From[index], `give the feature a "default", or set "on_error": "skip"`
 	if f.Image != nil || f.Mask != nil {
 		remedy = `set "on_error": "skip" to leave such records out`
 	}
-	if v.Kind == source.Text && len(v.Bytes) > 0 {
+	if v.Kind == record.Text && len(v.Bytes) > 0 {
 		return missingCell(f, index, v.Bytes[0]).WithHint("%s", remedy)
 	}
-	present := x.Reader.KeyNames(x.loaded)
+	present := record.KeyNames(x.Reader, x.loaded)
 	if key.ByNumber || len(present) == 0 || slices.Contains(present, key.Name) {
 		return fault.Content("missing_value", "the record has no value for %v", key).WithHint("%s", remedy)
 	}
@@ -101,7 +101,7 @@ func missingCell(f *feature, index int, cell []byte) *fault.Error {
 }
 
 // stacksWithRows is true if v's cells must line up with a group's values in another of f's sources.
-func (x *Extractor) stacksWithRows(f *feature, v *source.Value) bool {
-	return x.grouped && v.Kind == source.Text && f.Shape.Varies() && f.Image == nil &&
-		slices.ContainsFunc(x.fields[f.first:f.first+len(f.From)], func(other source.Value) bool { return !f.isMissing(&other) })
+func (x *Extractor) stacksWithRows(f *feature, v *record.Value) bool {
+	return x.grouped && v.Kind == record.Text && f.Shape.Varies() && f.Image == nil &&
+		slices.ContainsFunc(x.fields[f.first:f.first+len(f.From)], func(other record.Value) bool { return !f.isMissing(&other) })
 }

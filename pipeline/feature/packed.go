@@ -4,14 +4,14 @@ import (
 	"slices"
 
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/source/example"
 	"batchwell/pipeline/tensor"
 )
 
 // readRaw reads bytes as little-endian values. Each step of a feature list is
 // a step of the shape, and so is each of several byte strings.
-func (x *Extractor) readRaw(f *feature, index int, v *source.Value) (err error) {
+func (x *Extractor) readRaw(f *feature, index int, v *record.Value) (err error) {
 	p, size := &x.part, f.Raw.DType.Size()
 	x.steps = x.steps[:0]
 	for _, packed := range v.Bytes {
@@ -26,8 +26,8 @@ func (x *Extractor) readRaw(f *feature, index int, v *source.Value) (err error) 
 		return err
 	}
 	switch {
-	case v.Sequence:
-		return f.shapeSteps(p, index, sumRuns(x.steps, v.Steps))
+	case v.Nested():
+		return f.shapeSteps(p, index, sumRuns(x.steps, v.AppendCounts(nil, 1)))
 	case len(f.Shape) > 1 && len(v.Bytes) > 1, slices.Equal(f.Shape, tensor.Shape{tensor.Varying, tensor.Varying}):
 		return f.shapeSteps(p, index, x.steps)
 	}
@@ -66,7 +66,7 @@ func (x *Extractor) join(pieces [][]byte) ([]byte, error) {
 }
 
 // readSerialized reads what tf.io.serialize_tensor wrote. Several tensors of one shape make a list.
-func (x *Extractor) readSerialized(f *feature, index int, v *source.Value) (err error) {
+func (x *Extractor) readSerialized(f *feature, index int, v *record.Value) (err error) {
 	p, key := &x.part, f.From[index]
 	p.DType, x.cells = widest(f.DType), x.cells[:0]
 	var found tensor.Shape

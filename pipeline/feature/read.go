@@ -2,7 +2,7 @@ package feature
 
 import (
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/tensor"
 )
 
@@ -45,15 +45,15 @@ func (x *Extractor) read(f *feature, index int) error {
 
 func (f *feature) wantsText() bool { return f.DType.IsText() || f.Vocabulary != nil }
 
-func (x *Extractor) readStored(f *feature, index int, v *source.Value) error {
-	if v.Kind == source.File {
+func (x *Extractor) readStored(f *feature, index int, v *record.Value) error {
+	if v.Kind == record.File {
 		content, err := x.images.Read(x.ctx, v.File)
 		if err != nil {
 			return err
 		}
-		v = &source.Value{Kind: source.Bytes, Bytes: [][]byte{content}}
+		v = &record.Value{Kind: record.Bytes, Bytes: [][]byte{content}}
 	}
-	p, isNumbers := &x.part, v.Kind == source.Ints || v.Kind == source.Floats
+	p, isNumbers := &x.part, v.Kind == record.Numbers
 	switch {
 	case isNumbers && (f.wantsText() || f.Raw != nil || f.Serialized):
 		return f.wrongKind(index, v)
@@ -61,16 +61,14 @@ func (x *Extractor) readStored(f *feature, index int, v *source.Value) error {
 		return x.readRaw(f, index, v)
 	case f.Serialized:
 		return x.readSerialized(f, index, v)
-	case v.Kind == source.Text:
+	case v.Kind == record.Text:
 		return x.readCells(f, index, v)
-	case v.Kind == source.Ints:
+	case isNumbers:
 		// The parser's list can be eight times the size of its record.
-		if err := x.charge(len(v.Ints), intSize); err != nil {
+		if err := x.charge(v.Len(), v.DType.Size()); err != nil {
 			return err
 		}
-		p.DType, p.Data = tensor.Int64, tensor.BytesOf(v.Ints)
-	case v.Kind == source.Floats:
-		p.DType, p.Data = tensor.Float32, tensor.BytesOf(v.Floats)
+		p.DType, p.Data = v.DType, v.Data
 	case f.wantsText():
 		p.DType, p.Text = tensor.Bytes, v.Bytes
 	case len(v.Bytes) == 0:
@@ -78,13 +76,13 @@ func (x *Extractor) readStored(f *feature, index int, v *source.Value) error {
 	default:
 		return f.wrongKind(index, v)
 	}
-	if v.Sequence {
-		return f.shapeSteps(p, index, v.Steps)
+	if v.Nested() {
+		return f.shapeSteps(p, index, v.AppendCounts(nil, 1))
 	}
 	return f.shapeFlat(p, index)
 }
 
-func (f *feature) wrongKind(index int, v *source.Value) error {
+func (f *feature) wrongKind(index int, v *record.Value) error {
 	wanted := f.DType.String()
 	switch {
 	case f.Image != nil, f.Mask != nil:
@@ -95,10 +93,10 @@ func (f *feature) wrongKind(index int, v *source.Value) error {
 		wanted = "bytes"
 	}
 	found, hint := "bytes", `read them with "dtype": "string" or "bytes", "vocabulary", "image": {}, "raw": {"dtype": ...} or "serialized": true`
-	switch v.Kind {
-	case source.Ints:
+	switch {
+	case v.Kind == record.Numbers && v.DType.IsInteger():
 		found, hint = "integers", `read it with "dtype": "int64" alone`
-	case source.Floats:
+	case v.Kind == record.Numbers:
 		found, hint = "floats", `read it with "dtype": "float32" alone`
 	}
 	return fault.Content("wrong_type", "expected %s, but %v holds %s", wanted, f.From[index], found).WithHint("%s", hint)

@@ -6,7 +6,7 @@ import (
 
 	"batchwell/imaging"
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/tensor"
 )
 
@@ -32,14 +32,16 @@ func (x *Extractor) scalars(f *feature) error {
 	return nil
 }
 
-func putScalar(dst []byte, dtype tensor.DType, v *source.Value) bool {
+func putScalar(dst []byte, dtype tensor.DType, v *record.Value) bool {
 	switch {
-	case v.Kind == source.Text:
-		return len(v.Bytes) == 1 && putCell(dst, dtype, v.Cells, v.Bytes[0])
-	case v.Kind == source.Ints && !v.Sequence:
-		return len(v.Ints) == 1 && dtype.PutInt(dst, v.Ints[0])
-	case v.Kind == source.Floats && !v.Sequence:
-		return len(v.Floats) == 1 && dtype.PutFloat(dst, float64(v.Floats[0]))
+	case v.Kind == record.Text:
+		return len(v.Bytes) == 1 && putCell(dst, dtype, v.Notation, v.Bytes[0])
+	case v.Kind == record.Numbers && !v.Nested() && len(v.Data) == v.DType.Size():
+		number := v.Tensor()
+		if v.DType.IsInteger() {
+			return dtype.PutInt(dst, number.Int(0))
+		}
+		return dtype.PutFloat(dst, number.Float(0))
 	}
 	return false
 }

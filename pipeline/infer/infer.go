@@ -7,10 +7,10 @@ import (
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/limit"
-	"batchwell/pipeline/scan"
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/storage"
+	"batchwell/pipeline/stream"
 	"batchwell/pipeline/tensor"
 )
 
@@ -25,8 +25,8 @@ const KindImageNames = "image names"
 
 // Input is a dataset and the means to read it.
 type Input struct {
-	Data    *source.Dataset
-	Scanner scan.Scanner
+	Data    record.Source
+	Scanner stream.Scanner
 	Tree    *storage.Tree
 	Limits  limit.Set
 }
@@ -67,8 +67,8 @@ func Run(ctx context.Context, in Input, given *spec.Spec) (*Report, error) {
 	}
 	report := &Report{
 		Spec:   &spec.Spec{Files: given.Files, CSV: given.CSV, Format: given.Format, Features: map[string]*spec.Feature{}},
-		Format: in.Data.Format(), Files: len(in.Data.Files()), Records: in.Data.Len(),
-		Features: map[string]*Finding{}, Warnings: append([]string{}, in.Data.Warnings()...),
+		Format: in.Data.Describe().Format, Files: in.Data.Describe().Files, Records: in.Data.Len(),
+		Features: map[string]*Finding{}, Warnings: append([]string{}, in.Data.Describe().Warnings...),
 	}
 	report.noteBad(found.unreadable, "cannot be read")
 	var recordBytes int64
@@ -122,8 +122,6 @@ func nothingFound(in Input, found *findings) error {
 	}
 	problem := fault.New(fault.BadData, "no_features", "no features can be inferred: the files hold %d records, and none has a usable value", in.Data.Len()).
 		WithHint(`check that "files" names the data, or give "features"`)
-	if files := in.Data.Files(); len(files) > 0 {
-		problem.File = files[0].Path
-	}
+	problem.File = in.Data.Describe().FirstFile
 	return problem
 }

@@ -11,9 +11,9 @@ import (
 	"sync"
 
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/scan"
 	"batchwell/pipeline/source"
 	"batchwell/pipeline/spec"
+	"batchwell/pipeline/stream"
 )
 
 const (
@@ -85,7 +85,7 @@ func bestFolders(ctx context.Context, in Input, names []string) (best []string) 
 		}
 		best = append(best, dir)
 	}
-	stem, _, _ := strings.Cut(path.Base(in.Data.Files()[0].Path), ".")
+	stem, _, _ := strings.Cut(path.Base(in.Data.Describe().FirstFile), ".")
 	named := slices.DeleteFunc(slices.Clone(best), func(dir string) bool {
 		return !strings.HasPrefix(path.Base(dir), stem) && !strings.HasPrefix(stem, path.Base(dir))
 	})
@@ -109,7 +109,7 @@ func findAll(ctx context.Context, finder *source.ImageFinder, names []string) (p
 
 // foldersNear lists the table's folder and those up to two levels beneath it, and then the top.
 func foldersNear(ctx context.Context, in Input) []string {
-	folders := []string{path.Dir(in.Data.Files()[0].Path)}
+	folders := []string{path.Dir(in.Data.Describe().FirstFile)}
 	for level, next := 0, 0; level < 2; level++ {
 		for end := len(folders); next < end && len(folders) < maxFolders; next++ {
 			children, _ := in.Tree.List(ctx, folders[next]) // A folder that cannot be listed is no candidate.
@@ -127,9 +127,9 @@ func foldersNear(ctx context.Context, in Input) []string {
 func (t *tally) visitImageFiles(ctx context.Context, in Input) error {
 	finder := source.NewImageFinder(in.Tree, *t.dir)
 	var mu sync.Mutex
-	return in.Scanner.Run(ctx, in.Data, func(lane scan.Lane) (scan.Visitor, error) {
+	return in.Scanner.Run(ctx, in.Data, func(lane stream.Scope) (stream.Visitor, error) {
 		reader, err := in.Data.NewReader([]spec.Key{t.key}, []bool{true})
-		return scan.Visitor{Reader: reader, Waits: true, Visit: func(loaded int, record int64) error {
+		return stream.Visitor{Reader: reader, Waits: true, Visit: func(loaded int, record int64) error {
 			values, unreadable := reader.Parse(loaded)
 			if unreadable != nil || values[0].Len() == 0 || len(values[0].Bytes[0]) == 0 {
 				return nil //nolint:nilerr // The survey has counted unreadable records.

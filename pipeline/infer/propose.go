@@ -65,7 +65,10 @@ func (t *tally) proposeKind(f *spec.Feature, finding *Finding) {
 		f.Vocabulary = &spec.Vocabulary{List: slices.Sorted(maps.Keys(t.labels))}
 	case t.dir != nil, t.has(storedFile), t.holdsImages():
 		finding.Kind, finding.Images = "image", &t.images
-		f.DType, f.Image = tensor.Uint8, &spec.Image{Dir: t.dir}
+		f.DType, f.Image = tensor.Uint8, &spec.Image{}
+		if t.dir != nil {
+			f.Image.Dir = []string{*t.dir}
+		}
 		if t.dir != nil {
 			finding.Kind = "image file"
 		}

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/scan"
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
+	"batchwell/pipeline/stream"
 )
 
 // findings is what some of the records hold. Merging gives the same result however they were divided.
@@ -44,8 +44,8 @@ type surveyor struct {
 	findings
 	Input
 	ctx    context.Context
-	lane   scan.Lane
-	reader *source.Reader
+	lane   stream.Scope
+	reader record.Reader
 	// columns has a table's tallies in the reader's order, which spares a lookup a cell.
 	columns []*tally
 
@@ -54,10 +54,10 @@ type surveyor struct {
 }
 
 func survey(ctx context.Context, in Input) (*findings, error) {
-	if err := in.Limits.Features.Check(int64(len(in.Data.Columns()))); err != nil {
+	if err := in.Limits.Features.Check(int64(len(in.Data.Schema().Fields))); err != nil {
 		return nil, fault.From(err).WithHint(`give "features", and stack columns with a list in "from"`)
 	}
-	columns := in.Data.Columns()
+	columns := in.Data.Schema().Keys()
 	surveyors, err := runSurveyors(ctx, in, columns, slices.Repeat([]bool{true}, len(columns)), (*surveyor).tally)
 	if err != nil {
 		return nil, err
@@ -74,14 +74,14 @@ func survey(ctx context.Context, in Input) (*findings, error) {
 
 // runSurveyors tallies every record: its keys, each in the tally that tallyFor gives, or with no keys all that it has.
 func runSurveyors(ctx context.Context, in Input, keys []spec.Key, optional []bool, tallyFor func(*surveyor, spec.Key) *tally) (surveyors []*surveyor, err error) {
-	err = in.Scanner.Run(ctx, in.Data, func(lane scan.Lane) (v scan.Visitor, err error) {
+	err = in.Scanner.Run(ctx, in.Data, func(lane stream.Scope) (v stream.Visitor, err error) {
 		s := &surveyor{findings: findings{tallies: map[spec.Key]*tally{}}, Input: in, ctx: ctx, lane: lane}
 		for _, key := range keys {
 			s.columns = append(s.columns, tallyFor(s, key))
 		}
 		surveyors = append(surveyors, s)
 		s.reader, err = in.Data.NewReader(keys, optional)
-		return scan.Visitor{Reader: s.reader, Visit: s.visit, Waits: in.Data.Format() == spec.FormatFolder}, err
+		return stream.Visitor{Reader: s.reader, Visit: s.visit, Waits: in.Data.Schema().HasFiles}, err
 	})
 	return surveyors, err
 }

@@ -8,7 +8,7 @@ import (
 
 	"batchwell/imaging"
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 )
 
@@ -87,8 +87,8 @@ type tally struct {
 	whyText string
 }
 
-func newTally(key spec.Key, data *source.Dataset) *tally {
-	t := &tally{key: key, format: data.Format(), names: map[int64]string{}}
+func newTally(key spec.Key, data record.Source) *tally {
+	t := &tally{key: key, format: data.Describe().Format, names: map[int64]string{}}
 	if t.format == spec.FormatFolder && key.Name == "label" {
 		t.labels = map[string]struct{}{}
 	}
@@ -124,48 +124,55 @@ func (t *tally) merge(o *tally) {
 	maps.Copy(t.names, o.names)
 }
 
-func (s *surveyor) add(t *tally, v *source.Value) error {
+func (s *surveyor) add(t *tally, v *record.Value) error {
 	t.addSizes(v)
 	switch v.Kind {
-	case source.Ints:
-		t.traits |= storedInts
-		for _, value := range v.Ints {
-			t.ints.add(value)
-		}
-	case source.Floats:
-		t.traits |= storedFloats
-		for _, value := range v.Floats {
-			t.addFloat(float64(value))
-		}
-	case source.File:
+	case record.Numbers:
+		t.addNumbers(v)
+	case record.File:
 		t.traits |= storedFile
 		return s.sampleFile(t, v.File)
-	case source.Text:
+	case record.Text:
 		t.traits |= storedText
 		s.addCells(t, v)
-	case source.Bytes:
+	case record.Bytes:
 		t.traits |= storedBytes
 	}
-	if v.Kind == source.Bytes || v.Kind == source.Text {
+	if v.Kind == record.Bytes || v.Kind == record.Text {
 		s.addBytes(t, v.Bytes)
 	}
 	return nil
 }
 
-func (t *tally) addSizes(v *source.Value) {
-	if v.Kind == source.Missing || v.Len() == 0 && !v.Sequence {
+func (t *tally) addSizes(v *record.Value) {
+	if v.Kind == record.Missing || v.Len() == 0 && !v.Nested() {
 		return
 	}
 	t.present++
 	t.counts.add(v.Len())
-	if !v.Sequence {
+	if !v.Nested() {
 		t.traits |= notInSteps
 		return
 	}
 	t.traits |= inSteps
-	t.steps.add(len(v.Steps))
-	for _, count := range v.Steps {
+	t.steps.add(len(v.AppendCounts(nil, 1)))
+	for _, count := range v.AppendCounts(nil, 1) {
 		t.stepCounts.add(count)
+	}
+}
+
+func (t *tally) addNumbers(v *record.Value) {
+	numbers := v.Tensor()
+	if v.DType.IsInteger() {
+		t.traits |= storedInts
+		for i := range v.Len() {
+			t.ints.add(numbers.Int(i))
+		}
+		return
+	}
+	t.traits |= storedFloats
+	for i := range v.Len() {
+		t.addFloat(numbers.Float(i))
 	}
 }
 
@@ -199,32 +206,32 @@ func (s *surveyor) addBytes(t *tally, values [][]byte) {
 	}
 }
 
-func (s *surveyor) addCells(t *tally, v *source.Value) {
+func (s *surveyor) addCells(t *tally, v *record.Value) {
 	blanks := 0
 	for _, cell := range v.Bytes {
 		t.mark(rowsDisagree, !bytes.Equal(cell, v.Bytes[0]))
-		t.mark(markedMissing, v.Cells.MissingString(cell))
-		if whole, ok := v.Cells.Int(cell); ok {
+		t.mark(markedMissing, v.Notation.MissingString(cell))
+		if whole, ok := v.Notation.Int(cell); ok {
 			t.ints.add(whole)
 			t.mark(fractions, bytes.ContainsAny(cell, ".,"))
 			t.mark(identifiers, len(cell) > 1 && cell[0] == '0' && isDigits(cell))
-		} else if number, ok := v.Cells.Float(cell); ok {
+		} else if number, ok := v.Notation.Float(cell); ok {
 			t.addFloat(number)
 			t.traits |= fractions
 			t.mark(identifiers, isDigits(cell))
-		} else if v.Cells.MissingNumber(cell) {
+		} else if v.Notation.MissingNumber(cell) {
 			blanks++
 			t.traits |= missingNumber
 			t.mark(writtenMissing, len(cell) > 0)
 			continue
-		} else if _, ok := v.Cells.Bool(cell); ok {
+		} else if _, ok := v.Notation.Bool(cell); ok {
 			t.traits |= flags
 			continue
 		} else {
 			if unsigned := bytes.TrimLeft(cell, "+-$€£"); len(unsigned) > 0 && len(bytes.TrimLeft(unsigned, "0123456789.,'%€")) == 0 {
 				t.formattedCells++
 			}
-			t.notNumbers.add(s.record, func() *fault.Error { return v.Cells.WhyNot(cell).At(s.reader.Place(s.loaded)) })
+			t.notNumbers.add(s.record, func() *fault.Error { return v.Notation.WhyNot(cell).At(s.reader.Place(s.loaded)) })
 			continue
 		}
 		t.numberCells++

@@ -6,9 +6,11 @@ import (
 	"strconv"
 	"time"
 
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/source/csvtext"
 	"batchwell/pipeline/source/example"
 	"batchwell/pipeline/spec"
+	"batchwell/pipeline/tensor"
 )
 
 // An abridged record is an Example that has a Reader's values under their
@@ -18,11 +20,6 @@ import (
 // placeholder keeps an image's place. It is not empty, which could mean missing.
 var placeholder = []byte{0}
 
-// HoldsImages is true for the formats whose records contain their images, and so can be abridged.
-func (d *Dataset) HoldsImages() bool {
-	return d.format == spec.FormatTFRecord || d.format == spec.FormatTar
-}
-
 // Abridge writes the values of the last Parse, leaving out the bytes of the keys marked in omit.
 func (r *Reader) Abridge(omit []bool) []byte {
 	context, lists := map[string]any{}, map[string][]any{}
@@ -31,25 +28,25 @@ func (r *Reader) Abridge(omit []bool) []byte {
 			v.Bytes = slices.Repeat([][]byte{placeholder}, len(v.Bytes))
 		}
 		switch name := strconv.Itoa(i); {
-		case v.Kind == Missing:
-		case v.Sequence:
+		case v.Kind == record.Missing:
+		case v.Nested():
 			from := 0
-			for _, count := range v.Steps {
-				lists[name], from = append(lists[name], v.slice(from, from+count)), from+count
+			for _, count := range v.AppendCounts(nil, 1) {
+				lists[name], from = append(lists[name], sliceOf(&v, from, from+count)), from+count
 			}
 		default:
-			context[name] = v.slice(0, v.Len())
+			context[name] = sliceOf(&v, 0, v.Len())
 		}
 	}
 	return example.MarshalSequence(context, lists)
 }
 
-func (v *Value) slice(from, to int) any {
-	switch v.Kind {
-	case Ints:
-		return v.Ints[from:to]
-	case Floats:
-		return v.Floats[from:to]
+func sliceOf(v *record.Value, from, to int) any {
+	switch {
+	case v.Kind == record.Numbers && v.DType.IsInteger():
+		return tensor.View[int64](v.Data)[from:to]
+	case v.Kind == record.Numbers:
+		return tensor.View[float32](v.Data)[from:to]
 	}
 	return v.Bytes[from:to]
 }
@@ -57,11 +54,22 @@ func (v *Value) slice(from, to int) any {
 // LoadAbridged takes what Abridge wrote for a record, by a Reader with the same
 // keys, in place of reading it. Place and Entries then know too little: meet any
 // error by loading the record itself.
-func (r *Reader) LoadAbridged(ctx context.Context, record int64, abridged []byte) error {
+func (r *Reader) LoadAbridged(ctx context.Context, number int64, abridged []byte) error {
 	d := r.dataset
-	at := d.fileOf(record)
-	r.records, r.rows, r.scattered, r.abridged = append(r.records[:0], record), append(r.rows[:0], row{file: at}), false, abridged
-	f, now := d.files[at], int64(d.library.clock())
+	at := d.fileOf(number)
+	r.records, r.rows, r.scattered, r.abridged = append(r.records[:0], number), append(r.rows[:0], row{file: at}), false, abridged
+	return d.Verify(ctx, number)
+}
+
+// Verify implements record.Source.
+func (d *Dataset) Verify(ctx context.Context, n int64) error {
+	if d.files == nil {
+		return d.library.config.Tree.Blob(d.infos[n]).Read(ctx)
+	}
+	if d.groups != nil {
+		n = d.groups.rows[d.groups.starts[n]]
+	}
+	f, now := d.files[d.fileOf(n)], int64(d.library.clock())
 	if f.original.Remote() && time.Duration(now-f.checked.Load()) < remoteCheckEvery {
 		return nil
 	}
@@ -69,7 +77,7 @@ func (r *Reader) LoadAbridged(ctx context.Context, record int64, abridged []byte
 	return f.original.Read(ctx)
 }
 
-func (r *Reader) parseAbridged() ([]Value, error) {
+func (r *Reader) parseAbridged() ([]record.Value, error) {
 	if r.abridgedParser == nil {
 		names := make([]string, len(r.values))
 		for i := range names {
@@ -80,8 +88,8 @@ func (r *Reader) parseAbridged() ([]Value, error) {
 	features, err := r.abridgedParser.Parse(r.abridged)
 	values := slices.Grow(r.abridgedValues[:0], len(features))[:len(features)]
 	for i := range features {
-		if values[i].setFeature(&features[i]); values[i].Kind == Bytes && r.dataset.format == spec.FormatTar {
-			values[i].Kind, values[i].Cells = Text, csvtext.Plain
+		if setFeature(&values[i], &features[i]); values[i].Kind == record.Bytes && r.dataset.format == spec.FormatTar {
+			values[i].Kind, values[i].Notation = record.Text, csvtext.Plain
 		}
 	}
 	r.abridgedValues = values

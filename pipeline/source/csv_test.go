@@ -12,6 +12,7 @@ import (
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/memory"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 )
 
@@ -33,7 +34,7 @@ func csvRead(t *testing.T, options spec.CSV, keys []spec.Key, texts ...string) (
 		return "", err
 	}
 	if keys == nil {
-		keys = d.Columns()
+		keys = d.Schema().Keys()
 	}
 	r, err := d.NewReader(keys, nil)
 	if err != nil {
@@ -49,7 +50,7 @@ func csvRead(t *testing.T, options spec.CSV, keys []spec.Key, texts ...string) (
 			cells = []string{fmt.Sprintf("%s %s:%d:%d", e.Code, e.File, e.Line, e.Column)}
 		}
 		for _, v := range values {
-			if cells = append(cells, "missing"); v.Kind == Text {
+			if cells = append(cells, "missing"); v.Kind == record.Text {
 				cells[len(cells)-1] = string(bytes.Join(v.Bytes, []byte("+")))
 			}
 		}
@@ -201,10 +202,10 @@ func TestCSVPlacesSurviveARestart(t *testing.T) {
 		w.must(r.Load(t.Context(), []int64{19_000}, memory.Heap{}))
 		entries, err := r.Entries(0)
 		w.must(err)
-		x, _ := entries[1].Value.Cells.Float(entries[1].Value.Bytes[0])
+		x, _ := entries[1].Value.Notation.Float(entries[1].Value.Bytes[0])
 		row, cell := r.Place(0), r.PlaceOf(0, 0, 0)
-		if x != 1.5 || row.Line != 38_003 || cell.Line != 38_004 || cell.Column != 2 || len(d.Warnings()) != 1 {
-			t.Fatalf("got %v at %v and %v, with the warnings %q", x, row, cell, d.Warnings())
+		if x != 1.5 || row.Line != 38_003 || cell.Line != 38_004 || cell.Column != 2 || len(d.Describe().Warnings) != 1 {
+			t.Fatalf("got %v at %v and %v, with the warnings %q", x, row, cell, d.Describe().Warnings)
 		}
 		d.Close()
 		w.restart()
@@ -246,7 +247,7 @@ func BenchmarkCSVRead(b *testing.B) {
 				for i := range size {
 					values, _ := r.Parse(i)
 					for k := range values {
-						if _, ok := values[k].Cells.Float(values[k].Bytes[0]); !ok {
+						if _, ok := values[k].Notation.Float(values[k].Bytes[0]); !ok {
 							b.Fatalf("%s is no number", values[k].Bytes[0])
 						}
 					}

@@ -6,6 +6,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/source/csvtext"
 	"batchwell/pipeline/spec"
 )
@@ -114,10 +115,10 @@ func gatherRows(groupOf []int64, count int64) *groups {
 }
 
 // parseGroup gives each key one cell per row. It is empty where a row's file lacks the column.
-func (p *csvParser) parseGroup(rows []row, values []Value) error {
+func (p *csvParser) parseGroup(rows []row, values []record.Value) error {
 	reading := p.files[rows[0].file].cells
 	for k := range values {
-		values[k].Kind, values[k].Bytes = Missing, values[k].Bytes[:0]
+		values[k].Kind, values[k].Bytes = record.Missing, values[k].Bytes[:0]
 	}
 	for i := range rows {
 		r := &rows[i]
@@ -137,9 +138,9 @@ func (p *csvParser) parseGroup(rows []row, values []Value) error {
 			v := &values[k]
 			var text []byte
 			if uint(cell) < uint(len(cells)) {
-				v.Kind, text = Text, cells[cell]
+				v.Kind, text = record.Text, cells[cell]
 			}
-			v.Cells, v.Bytes = reading, append(v.Bytes, text)
+			v.Notation, v.Bytes = reading, append(v.Bytes, text)
 		}
 	}
 	return nil

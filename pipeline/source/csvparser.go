@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/source/csvtext"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/storage"
@@ -65,7 +66,7 @@ func (s *csvSchema) bind(keys []spec.Key, optional []bool) (*csvParser, error) {
 	return p, nil
 }
 
-func (p *csvParser) parse(rows []row, values []Value) error {
+func (p *csvParser) parse(rows []row, values []record.Value) error {
 	if p.groupCells != nil {
 		return p.parseGroup(rows, values)
 	}
@@ -80,18 +81,18 @@ func (p *csvParser) parse(rows []row, values []Value) error {
 	for k, cell := range bound {
 		v := &values[k]
 		if uint(cell) >= uint(len(cells)) {
-			v.Kind = Missing
+			v.Kind = record.Missing
 			continue
 		}
-		if v.Kind != Text || v.Cells != f.cells || len(v.Bytes) != 1 {
-			v.Kind, v.Cells, v.Bytes = Text, f.cells, append(v.Bytes[:0], nil)
+		if v.Kind != record.Text || v.Notation != f.cells || len(v.Bytes) != 1 {
+			v.Kind, v.Notation, v.Bytes = record.Text, f.cells, append(v.Bytes[:0], nil)
 		}
 		v.Bytes[0] = cells[cell]
 	}
 	return nil
 }
 
-func (p *csvParser) entries(rows []row) ([]Entry, error) {
+func (p *csvParser) entries(rows []row) ([]record.Entry, error) {
 	keys := p.dataset.columns
 	if p.all == nil {
 		all, err := p.bind(keys, nil)
@@ -100,14 +101,14 @@ func (p *csvParser) entries(rows []row) ([]Entry, error) {
 		}
 		p.all = all
 	}
-	values := make([]Value, len(keys))
+	values := make([]record.Value, len(keys))
 	if err := p.all.parse(rows, values); err != nil {
 		return nil, err
 	}
-	entries := make([]Entry, 0, len(keys))
+	entries := make([]record.Entry, 0, len(keys))
 	for k, key := range keys {
-		if values[k].Kind != Missing {
-			entries = append(entries, Entry{key, values[k]})
+		if values[k].Kind != record.Missing {
+			entries = append(entries, record.Entry{Key: key, Value: values[k]})
 		}
 	}
 	return entries, nil

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"batchwell/pipeline/limit"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/storage"
 )
@@ -44,30 +45,40 @@ func (d *Dataset) Len() int64 {
 	return d.rowCount()
 }
 
-// Format is one of the spec's format names.
-func (d *Dataset) Format() string { return d.format }
+// Describe implements record.Source.
+func (d *Dataset) Describe() record.Description {
+	description := record.Description{Format: d.format, Files: len(d.infos), Bytes: d.bytes, Remote: d.remote, Warnings: d.warnings}
+	if len(d.infos) > 0 {
+		description.FirstFile = d.infos[0].Path
+	}
+	return description
+}
 
-// Bytes is the size of all records, after any inflating.
-func (d *Dataset) Bytes() int64 { return d.bytes }
+// Schema implements record.Source.
+func (d *Dataset) Schema() record.Schema {
+	schema := record.Schema{Table: d.format == spec.FormatCSV, HasFiles: d.format == spec.FormatFolder}
+	if schema.Table {
+		schema.Fields, schema.GroupBy = []record.Field{}, d.options.GroupBy
+	}
+	for _, key := range d.columns {
+		schema.Fields = append(schema.Fields, record.Field{Key: key})
+	}
+	if schema.HasFiles {
+		for _, name := range folderKeys {
+			schema.Fields = append(schema.Fields, record.Field{Key: spec.Named(name)})
+		}
+	}
+	return schema
+}
 
-// Remote is true if any file is in an object store.
-func (d *Dataset) Remote() bool { return d.remote }
+// Parts implements record.Source.
+func (d *Dataset) Parts() []record.Part { return []record.Part{{Version: d.key, Records: d.Len()}} }
 
-// Files lists the files in order. The caller must not change it.
-func (d *Dataset) Files() []storage.Info { return d.infos }
+// Fingerprint implements record.Source.
+func (d *Dataset) Fingerprint() record.Digest { return d.fingerprint }
 
-// Fingerprint covers the files' names, sizes, first and last bytes, and the
-// record count. A copy of the files on another machine has the same one.
-func (d *Dataset) Fingerprint() [16]byte { return d.fingerprint }
-
-// Columns lists a CSV's columns, and is nil for other formats.
-func (d *Dataset) Columns() []spec.Key { return d.columns }
-
-// Grouped is true if csv.group_by makes the records.
-func (d *Dataset) Grouped() bool { return d.format == spec.FormatCSV && d.options.GroupBy != nil }
-
-// Warnings says what a user should know of how the files were read.
-func (d *Dataset) Warnings() []string { return d.warnings }
+// Checksum implements record.Source.
+func (d *Dataset) Checksum() record.Digest { return d.fingerprint }
 
 // Close gives up the dataset's copies and memory. Its Readers must be idle.
 func (d *Dataset) Close() {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/storage"
 )
@@ -104,30 +105,30 @@ func (d *Dataset) newFolderParser(keys []spec.Key, optional []bool) (parser, err
 	return &folderParser{infos: d.infos, keys: keys}, nil
 }
 
-func (p *folderParser) parse(rows []row, values []Value) error {
+func (p *folderParser) parse(rows []row, values []record.Value) error {
 	for i, key := range p.keys {
 		p.set(&values[i], key.Name, rows[0].file)
 	}
 	return nil
 }
 
-func (p *folderParser) set(v *Value, key string, file int) {
+func (p *folderParser) set(v *record.Value, key string, file int) {
 	info := &p.infos[file]
 	switch key {
 	case "image":
-		v.Kind, v.File = File, *info
+		v.Kind, v.File = record.File, *info
 	case "path":
-		v.setPlainText(readOnlyBytes(info.Path))
+		setPlainText(v, readOnlyBytes(info.Path))
 	case "label":
 		folder := info.Path[:max(strings.LastIndexByte(info.Path, '/'), 0)]
-		v.setPlainText(readOnlyBytes(folder[strings.LastIndexByte(folder, '/')+1:]))
+		setPlainText(v, readOnlyBytes(folder[strings.LastIndexByte(folder, '/')+1:]))
 	default:
-		v.Kind = Missing
+		v.Kind = record.Missing
 	}
 }
 
-func (p *folderParser) entries(rows []row) ([]Entry, error) {
-	entries := make([]Entry, len(folderKeys))
+func (p *folderParser) entries(rows []row) ([]record.Entry, error) {
+	entries := make([]record.Entry, len(folderKeys))
 	for i, key := range folderKeys {
 		entries[i].Key = spec.Named(key)
 		p.set(&entries[i].Value, key, rows[0].file)

@@ -5,6 +5,7 @@ import (
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/memory"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 )
 
@@ -37,9 +38,9 @@ type newParser func(keys []spec.Key, optional []bool) (parser, error)
 type parser interface {
 	// parse sets a value for each bound key. The values are as the last call
 	// left them, so their slices can be reused.
-	parse(rows []row, values []Value) error
+	parse(rows []row, values []record.Value) error
 	// entries returns every key of the record.
-	entries(rows []row) ([]Entry, error)
+	entries(rows []row) ([]record.Entry, error)
 	// place refines p, which has the record's number and its first row's file
 	// and offset. key is a position in the bound keys, or -1 for the whole record.
 	place(p fault.Place, rows []row, key int) fault.Place

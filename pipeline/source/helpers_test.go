@@ -14,11 +14,13 @@ import (
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/limit"
 	"batchwell/pipeline/memory"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/source/example"
 	"batchwell/pipeline/source/tfrecord"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/state"
 	"batchwell/pipeline/storage"
+	"batchwell/pipeline/tensor"
 	"batchwell/testdata/seeded"
 )
 
@@ -82,7 +84,7 @@ func (w *world) open(patterns ...string) *Dataset {
 	return d
 }
 
-func (w *world) reader(d *Dataset, names ...string) *Reader {
+func (w *world) reader(d *Dataset, names ...string) record.Reader {
 	w.t.Helper()
 	var keys []spec.Key
 	for _, name := range names {
@@ -98,11 +100,11 @@ func (w *world) expectIDs(d *Dataset, records ...int64) {
 	w.t.Helper()
 	r := w.reader(d, "id")
 	w.must(r.Load(w.t.Context(), records, memory.Heap{}))
-	for i, record := range records {
+	for i, n := range records {
 		values, err := r.Parse(i)
 		w.must(err)
-		if values[0].Kind != Ints || values[0].Ints[0] != record {
-			w.t.Fatalf("record %d has the id %v", record, values[0].Ints)
+		if values[0].Kind != record.Numbers || tensor.View[int64](values[0].Data)[0] != n {
+			w.t.Fatalf("record %d has the id %v", n, tensor.View[int64](values[0].Data))
 		}
 	}
 }

@@ -96,7 +96,7 @@ func TestIndexingOutlivesItsFirstCaller(t *testing.T) {
 	d, err := w.library.Open(t.Context(), selection, func(d, t int64) { done, total = d, t; cancel() })
 	w.must(err)
 	defer d.Close()
-	if w.expectIDs(d, 9); done != total || total != d.Bytes() {
+	if w.expectIDs(d, 9); done != total || total != d.Describe().Bytes {
 		t.Errorf("progress ended at %d of %d", done, total)
 	}
 }

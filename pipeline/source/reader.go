@@ -5,6 +5,7 @@ import (
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/memory"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/source/example"
 	"batchwell/pipeline/spec"
 )
@@ -14,7 +15,7 @@ import (
 type Reader struct {
 	loader
 	parser  parser
-	values  []Value
+	values  []record.Value
 	records []int64
 	// Under group_by, numbers lists the loaded rows and the i-th record has
 	// those from bounds[i] to bounds[i+1].
@@ -24,12 +25,12 @@ type Reader struct {
 	// abridged stands in for the one loaded record, if it is set.
 	abridged       []byte
 	abridgedParser *example.Parser
-	abridgedValues []Value
+	abridgedValues []record.Value
 }
 
 // NewReader binds keys, which may repeat. A key that no record can have is an
 // error unless it is optional. optional may be nil.
-func (d *Dataset) NewReader(keys []spec.Key, optional []bool) (*Reader, error) {
+func (d *Dataset) NewReader(keys []spec.Key, optional []bool) (record.Reader, error) {
 	if optional == nil {
 		optional = make([]bool, len(keys))
 	}
@@ -37,7 +38,7 @@ func (d *Dataset) NewReader(keys []spec.Key, optional []bool) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Reader{loader: loader{dataset: d}, parser: parser, values: make([]Value, len(keys))}, nil
+	return &Reader{loader: loader{dataset: d}, parser: parser, values: make([]record.Value, len(keys))}, nil
 }
 
 // Load reads records, in any order, and parses nothing. It calls alloc at most
@@ -83,7 +84,7 @@ func (r *Reader) rowsOf(i int) []row {
 // Parse checks the i-th loaded record and returns a Value for each key. The
 // values and their lists are valid until the next Parse. The bytes they point
 // to are read-only, and valid until the allocator frees them.
-func (r *Reader) Parse(i int) ([]Value, error) {
+func (r *Reader) Parse(i int) ([]record.Value, error) {
 	if r.abridged != nil {
 		return r.parseAbridged()
 	}
@@ -95,16 +96,7 @@ func (r *Reader) Parse(i int) ([]Value, error) {
 }
 
 // Entries returns every key of the i-th loaded record. It allocates.
-func (r *Reader) Entries(i int) ([]Entry, error) { return r.parser.entries(r.rowsOf(i)) }
-
-// KeyNames lists the i-th loaded record's keys for a message: none if it cannot be parsed.
-func (r *Reader) KeyNames(i int) (names []string) {
-	entries, _ := r.Entries(i)
-	for _, entry := range entries {
-		names = append(names, entry.Key.Name)
-	}
-	return names
-}
+func (r *Reader) Entries(i int) ([]record.Entry, error) { return r.parser.entries(r.rowsOf(i)) }
 
 // Place says where the i-th loaded record is. It may be slow.
 func (r *Reader) Place(i int) fault.Place { return r.PlaceOf(i, -1, 0) }

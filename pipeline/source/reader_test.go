@@ -14,6 +14,7 @@ import (
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/memory"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/source/example"
 	"batchwell/pipeline/source/tfrecord"
 )
@@ -136,7 +137,7 @@ func TestIdentities(t *testing.T) {
 	}
 }
 
-func loadAndParse(t testing.TB, r *Reader, records []int64, alloc memory.Allocator) {
+func loadAndParse(t testing.TB, r record.Reader, records []int64, alloc memory.Allocator) {
 	if err := r.Load(t.Context(), records, alloc); err != nil {
 		t.Fatal(err)
 	}

@@ -47,7 +47,7 @@ func TestAStoreIsReadInFewRequests(t *testing.T) {
 		"tar": w.shard(0, "1.big", strings.Repeat("x", 400_000), "2.txt", "y"),
 	})
 	d := w.open("s/small", "s/large", "s/gzip")
-	if count := reads.Swap(0); !d.Remote() || count > 15 {
+	if count := reads.Swap(0); !d.Describe().Remote || count > 15 {
 		t.Errorf("%d requests to index three objects", count)
 	}
 	w.expectIDs(d, 4999, 5050, 0, 5150, 2500, 5000)

@@ -19,8 +19,8 @@ func TestImageFolders(t *testing.T) {
 		if got := w.texts(d, "label", "path", "image"); got != "cat pets/cat/a.png pets/cat/a.png dog pets/dog/b.JPG pets/dog/b.JPG" {
 			t.Errorf("%v: %s", patterns, got)
 		}
-		if d.Format() != spec.FormatFolder || len(d.Warnings()) != 1 || !strings.Contains(d.Warnings()[0], "notes.txt") {
-			t.Errorf("%v: %s, %v", patterns, d.Format(), d.Warnings())
+		if d.Describe().Format != spec.FormatFolder || len(d.Describe().Warnings) != 1 || !strings.Contains(d.Describe().Warnings[0], "notes.txt") {
+			t.Errorf("%v: %s, %v", patterns, d.Describe().Format, d.Describe().Warnings)
 		}
 	}
 	keys := []spec.Key{spec.Named("lable")}

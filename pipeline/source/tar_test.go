@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"batchwell/pipeline/memory"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 )
 
@@ -39,9 +40,9 @@ func (w *world) texts(d *Dataset, keys ...string) string {
 		w.must(err)
 		for _, v := range values {
 			switch v.Kind {
-			case Text:
+			case record.Text:
 				all = append(all, string(v.Bytes[0]))
-			case File:
+			case record.File:
 				all = append(all, v.File.Path)
 			default:
 				all = append(all, "-")
@@ -60,8 +61,8 @@ func TestShards(t *testing.T) {
 		for _, file := range [][]byte{shard, withGzip(shard), append(shard, make([]byte, 5000)...)} {
 			w.write("a", file)
 			d := w.open("a")
-			if got := w.texts(d, "__key__", "cls", "seg.png"); got != want || d.Format() != spec.FormatTar || len(d.Warnings()) != 1 {
-				t.Errorf("got %q, %v", got, d.Warnings())
+			if got := w.texts(d, "__key__", "cls", "seg.png"); got != want || d.Describe().Format != spec.FormatTar || len(d.Describe().Warnings) != 1 {
+				t.Errorf("got %q, %v", got, d.Describe().Warnings)
 			}
 		}
 	}

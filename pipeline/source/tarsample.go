@@ -12,6 +12,7 @@ import (
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/limit"
 	"batchwell/pipeline/memory"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 )
 
@@ -48,7 +49,7 @@ func (tarFormat) assemble(_ context.Context, d *Dataset) (newParser, error) {
 
 func (p *sampleParser) use(alloc memory.Allocator) { p.alloc = alloc }
 
-func (p *sampleParser) parse(rows []row, values []Value) error {
+func (p *sampleParser) parse(rows []row, values []record.Value) error {
 	if err := p.split(rows[0].data); err != nil {
 		return err
 	}
@@ -60,11 +61,11 @@ func (p *sampleParser) parse(rows []row, values []Value) error {
 	return nil
 }
 
-func (p *sampleParser) entries(rows []row) ([]Entry, error) {
+func (p *sampleParser) entries(rows []row) ([]record.Entry, error) {
 	if err := p.split(rows[0].data); err != nil {
 		return nil, err
 	}
-	entries := make([]Entry, len(p.members))
+	entries := make([]record.Entry, len(p.members))
 	for i, m := range p.members {
 		name := m.extension
 		if plain := strings.TrimSuffix(name, ".gz"); p.find(plain) == nil {
@@ -130,15 +131,15 @@ func (p *sampleParser) find(extension string) *member {
 	return nil
 }
 
-func (p *sampleParser) set(v *Value, name string) error {
+func (p *sampleParser) set(v *record.Value, name string) error {
 	if m := p.find(name); m != nil {
-		v.setPlainText(m.data)
+		setPlainText(v, m.data)
 	} else if m := p.find(name + ".gz"); m != nil {
 		data, err := p.inflate(m)
-		v.setPlainText(data)
+		setPlainText(v, data)
 		return err
 	} else {
-		v.Kind = Missing
+		v.Kind = record.Missing
 	}
 	return nil
 }

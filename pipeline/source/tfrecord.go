@@ -9,9 +9,11 @@ import (
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/limit"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/source/example"
 	"batchwell/pipeline/source/tfrecord"
 	"batchwell/pipeline/spec"
+	"batchwell/pipeline/tensor"
 )
 
 // tfrecordFormat reads Examples and SequenceExamples. A row is a whole frame.
@@ -111,42 +113,59 @@ func (d *Dataset) newExampleParser(keys []spec.Key, _ []bool) (parser, error) {
 	return &exampleParser{parser: example.NewParser(distinct, d.limits.Record), slots: slots, bound: d.limits.Record}, nil
 }
 
-func (p *exampleParser) parse(rows []row, values []Value) error {
-	record, err := tfrecord.Data(rows[0].data)
+func (p *exampleParser) parse(rows []row, values []record.Value) error {
+	data, err := tfrecord.Data(rows[0].data)
 	if err != nil {
 		return err
 	}
-	features, err := p.parser.Parse(record)
+	features, err := p.parser.Parse(data)
 	if err != nil {
 		return err
 	}
 	for i, slot := range p.slots {
-		values[i].setFeature(&features[slot])
+		setFeature(&values[i], &features[slot])
 	}
 	return nil
 }
 
-func (p *exampleParser) entries(rows []row) ([]Entry, error) {
-	record, err := tfrecord.Data(rows[0].data)
+func (p *exampleParser) entries(rows []row) ([]record.Entry, error) {
+	data, err := tfrecord.Data(rows[0].data)
 	if err != nil {
 		return nil, err
 	}
-	keys := example.Keys(record)
-	features, err := example.NewParser(keys, p.bound).Parse(record)
+	keys := example.Keys(data)
+	features, err := example.NewParser(keys, p.bound).Parse(data)
 	if err != nil {
 		return nil, err
 	}
-	entries := make([]Entry, len(keys))
+	entries := make([]record.Entry, len(keys))
 	for i, key := range keys {
 		entries[i].Key = spec.Named(key)
-		entries[i].Value.setFeature(&features[i])
+		setFeature(&entries[i].Value, &features[i])
 	}
 	return entries, nil
 }
 
-var featureKinds = [...]Kind{example.None: Missing, example.Bytes: Bytes, example.Floats: Floats, example.Ints: Ints}
-
-func (v *Value) setFeature(f *example.Feature) {
-	v.Kind, v.Sequence = featureKinds[f.Kind], f.Sequence
-	v.Steps, v.Ints, v.Floats, v.Bytes = f.Steps, f.Ints, f.Floats, f.Bytes
+func setFeature(v *record.Value, f *example.Feature) {
+	switch f.Kind {
+	case example.Ints:
+		v.Kind, v.DType, v.Data = record.Numbers, tensor.Int64, tensor.BytesOf(f.Ints)
+	case example.Floats:
+		v.Kind, v.DType, v.Data = record.Numbers, tensor.Float32, tensor.BytesOf(f.Floats)
+	case example.Bytes:
+		v.Kind, v.Bytes = record.Bytes, f.Bytes
+	default:
+		v.Kind = record.Missing
+	}
+	v.Offsets = v.Offsets[:0]
+	if !f.Sequence {
+		return
+	}
+	v.Offsets = slices.Grow(v.Offsets, 2)[:2]
+	v.Offsets[0] = append(v.Offsets[0][:0], 0, len(f.Steps))
+	steps := append(v.Offsets[1][:0], 0)
+	for i, count := range f.Steps {
+		steps = append(steps, steps[i]+count)
+	}
+	v.Offsets[1] = steps
 }

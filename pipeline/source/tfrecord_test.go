@@ -10,8 +10,10 @@ import (
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/limit"
 	"batchwell/pipeline/memory"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/source/tfrecord"
 	"batchwell/pipeline/spec"
+	"batchwell/pipeline/tensor"
 )
 
 func TestFramingIsTensorFlows(t *testing.T) {
@@ -33,8 +35,8 @@ func TestCompressionIsToldFromContent(t *testing.T) {
 	w.write("d-empty", withZlib(nil))
 	for range 2 {
 		d := w.open("*")
-		if d.Len() != 110 || d.Format() != spec.FormatTFRecord {
-			t.Fatal(d.Len(), d.Format())
+		if d.Len() != 110 || d.Describe().Format != spec.FormatTFRecord {
+			t.Fatal(d.Len(), d.Describe().Format)
 		}
 		w.expectIDs(d, upTo(110)...)
 		w.restart()
@@ -129,10 +131,10 @@ func TestKeysMayRepeat(t *testing.T) {
 	w.must(r.Load(t.Context(), []int64{0}, memory.Heap{}))
 	v, err := r.Parse(0)
 	w.must(err)
-	if v[0].Ints[0] != 7 || len(v[1].Bytes[0]) != 2 || v[2].Kind != Missing || v[3].Ints[0] != 7 {
+	if tensor.View[int64](v[0].Data)[0] != 7 || len(v[1].Bytes[0]) != 2 || v[2].Kind != record.Missing || tensor.View[int64](v[3].Data)[0] != 7 {
 		t.Fatal(v)
 	}
-	if entries, err := r.Entries(0); err != nil || len(entries) != 2 || entries[1].Key.Name != "pad" || entries[1].Value.Kind != Bytes {
+	if entries, err := r.Entries(0); err != nil || len(entries) != 2 || entries[1].Key.Name != "pad" || entries[1].Value.Kind != record.Bytes {
 		t.Fatal(entries, err)
 	}
 }

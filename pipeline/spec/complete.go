@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"unicode/utf8"
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/limit"
@@ -84,20 +83,6 @@ func (c *checker) patterns(path string, patterns []string) {
 	c.fail(c.limits.Files.Check(int64(len(patterns))))
 }
 
-func (c *checker) csv(options *CSV) {
-	if options == nil {
-		return
-	}
-	if d := options.Delimiter; d != "" {
-		c.require(utf8.RuneCountInString(d) == 1 && d != `"` && d != "\n" && d != "\r", "csv.delimiter",
-			"must be one character other than a quote or a line end", `write a tab as "\t"`)
-	}
-	if options.Decimal != "" {
-		c.choose("csv.decimal", &options.Decimal, ".", ",")
-	}
-	c.require(options.SkipRows == nil || *options.SkipRows >= 0, "csv.skip_rows", "cannot be negative", "give the number of lines above the table")
-}
-
 func (c *checker) split(s *Spec) {
 	if s.Split == nil {
 		c.require(s.SplitBy == nil, "split_by", `needs "split"`, `add "split": [0, 0.8], and [0.8, 1] for the rest`)
@@ -140,7 +125,7 @@ func (c *checker) batch(s *Spec) {
 	c.require(*b.Size >= 1, "batch.size", "must be at least 1", "give the number of records in each shard's batch")
 	c.fail(c.limits.BatchSize.Check(int64(*b.Size)))
 	c.choose("batch.mode", &b.Mode, ModePadded, ModeFixed, ModeRagged, ModeBucketed)
-	c.choose("batch.remainder", &b.Remainder, RemainderKeep, RemainderDrop)
+	c.choose("batch.remainder", &b.Remainder, RemainderKeep, RemainderDrop, RemainderPad)
 	if b.PadMultiple != nil {
 		c.require(*b.PadMultiple >= 1 && *b.PadMultiple <= maxSize, "batch.pad_multiple", "must be from 1 to 2147483647", "use a number such as 8")
 		c.require(b.Mode == ModePadded || b.Mode == ModeBucketed, "batch.pad_multiple", "applies only where batches are padded",

@@ -203,8 +203,8 @@ func (c *checker) links(path string, f *Feature, s *Spec) {
 	}
 }
 
-// Dir is the folder under which the feature's values name files, or nil.
-func (f *Feature) Dir() *string {
+// Dir lists the folders under which the feature's values name files, or nil.
+func (f *Feature) Dir() []string {
 	switch {
 	case f.Image != nil:
 		return f.Image.Dir

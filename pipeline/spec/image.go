@@ -8,6 +8,59 @@ import (
 	"batchwell/pipeline/tensor"
 )
 
+// Image says how to decode and transform a feature's images.
+type Image struct {
+	// Dir is set when the values are file names under that folder.
+	Dir         OneOrMore[string]  `json:"dir,omitempty"`
+	Channels    int                `json:"channels,omitempty"`
+	Transforms  []Transform        `json:"transforms,omitempty"`
+	Filter      string             `json:"filter,omitempty"`
+	Antialias   *bool              `json:"antialias,omitempty"`
+	Mean        OneOrMore[float64] `json:"mean,omitempty"`
+	Std         OneOrMore[float64] `json:"std,omitempty"`
+	Layout      string             `json:"layout,omitempty"`
+	Orientation string             `json:"orientation,omitempty"`
+	FastDecode  bool               `json:"fast_decode,omitempty"`
+}
+
+// Transform has exactly one of its fields set.
+type Transform struct {
+	Resize            *Resize            `json:"resize,omitempty"`
+	CenterCrop        *Size              `json:"center_crop,omitempty"`
+	RandomCrop        *Size              `json:"random_crop,omitempty"`
+	RandomResizedCrop *RandomResizedCrop `json:"random_resized_crop,omitempty"`
+	RandomFlip        *RandomFlip        `json:"random_flip,omitempty"`
+}
+
+// Size is the size of a transform's result.
+type Size struct {
+	Height int `json:"height,omitempty"`
+	Width  int `json:"width,omitempty"`
+}
+
+// Resize takes a Size, or ShortSide, or LongSide.
+type Resize struct {
+	Size
+	ShortSide int            `json:"short_side,omitempty"`
+	LongSide  int            `json:"long_side,omitempty"`
+	Fit       string         `json:"fit,omitempty"`
+	Align     string         `json:"align,omitempty"`
+	Fill      OneOrMore[int] `json:"fill,omitempty"`
+}
+
+// RandomResizedCrop draws an area share from Scale and an aspect from Ratio.
+type RandomResizedCrop struct {
+	Size
+	Scale []float64 `json:"scale,omitempty"`
+	Ratio []float64 `json:"ratio,omitempty"`
+}
+
+// RandomFlip mirrors the image with probability P.
+type RandomFlip struct {
+	P    *float64 `json:"p,omitempty"`
+	Axis string   `json:"axis,omitempty"`
+}
+
 func (c *checker) image(path string, f *Feature) {
 	c.require(f.DType == tensor.Uint8 || f.DType.IsFloat(), path+".dtype", "must be uint8 or a float for an image",
 		`use "uint8" for 0 to 255 or "float32" for 0 to 1; to get the encoded bytes, remove "image"`)

@@ -34,21 +34,8 @@ const (
 
 	RemainderKeep = "keep"
 	RemainderDrop = "drop"
+	RemainderPad  = "pad"
 )
-
-// CSV settles what a table's content leaves ambiguous.
-type CSV struct {
-	Header *bool `json:"header,omitempty"`
-	// Columns names the columns, in place of the header if there is one.
-	Columns   []string `json:"columns,omitempty"`
-	Delimiter string   `json:"delimiter,omitempty"`
-	Decimal   string   `json:"decimal,omitempty"`
-	// Missing is nil for the usual markers, which apply to numbers only.
-	Missing  OneOrMore[string] `json:"missing,omitzero"`
-	SkipRows *int              `json:"skip_rows,omitempty"`
-	Encoding string            `json:"encoding,omitempty"`
-	GroupBy  *Key              `json:"group_by,omitempty"`
-}
 
 // Batch says how records are put together.
 type Batch struct {
@@ -77,6 +64,8 @@ type Feature struct {
 	Mean       OneOrMore[float64] `json:"mean,omitempty"`
 	Std        OneOrMore[float64] `json:"std,omitempty"`
 
+	// Separator splits a text value into a list.
+	Separator  string `json:"separator,omitempty"`
 	Raw        *Raw   `json:"raw,omitempty"`
 	Serialized bool   `json:"serialized,omitempty"`
 	Image      *Image `json:"image,omitempty"`
@@ -90,59 +79,6 @@ type Raw struct {
 	DType tensor.DType `json:"dtype"`
 }
 
-// Image says how to decode and transform a feature's images.
-type Image struct {
-	// Dir is set when the values are file names under that folder.
-	Dir         *string            `json:"dir,omitempty"`
-	Channels    int                `json:"channels,omitempty"`
-	Transforms  []Transform        `json:"transforms,omitempty"`
-	Filter      string             `json:"filter,omitempty"`
-	Antialias   *bool              `json:"antialias,omitempty"`
-	Mean        OneOrMore[float64] `json:"mean,omitempty"`
-	Std         OneOrMore[float64] `json:"std,omitempty"`
-	Layout      string             `json:"layout,omitempty"`
-	Orientation string             `json:"orientation,omitempty"`
-	FastDecode  bool               `json:"fast_decode,omitempty"`
-}
-
-// Transform has exactly one of its fields set.
-type Transform struct {
-	Resize            *Resize            `json:"resize,omitempty"`
-	CenterCrop        *Size              `json:"center_crop,omitempty"`
-	RandomCrop        *Size              `json:"random_crop,omitempty"`
-	RandomResizedCrop *RandomResizedCrop `json:"random_resized_crop,omitempty"`
-	RandomFlip        *RandomFlip        `json:"random_flip,omitempty"`
-}
-
-// Size is the size of a transform's result.
-type Size struct {
-	Height int `json:"height,omitempty"`
-	Width  int `json:"width,omitempty"`
-}
-
-// Resize takes a Size, or ShortSide, or LongSide.
-type Resize struct {
-	Size
-	ShortSide int            `json:"short_side,omitempty"`
-	LongSide  int            `json:"long_side,omitempty"`
-	Fit       string         `json:"fit,omitempty"`
-	Align     string         `json:"align,omitempty"`
-	Fill      OneOrMore[int] `json:"fill,omitempty"`
-}
-
-// RandomResizedCrop draws an area share from Scale and an aspect from Ratio.
-type RandomResizedCrop struct {
-	Size
-	Scale []float64 `json:"scale,omitempty"`
-	Ratio []float64 `json:"ratio,omitempty"`
-}
-
-// RandomFlip mirrors the image with probability P.
-type RandomFlip struct {
-	P    *float64 `json:"p,omitempty"`
-	Axis string   `json:"axis,omitempty"`
-}
-
 // Boxes ties a feature of box coordinates to an image feature.
 type Boxes struct {
 	Image      string   `json:"image"`
@@ -153,8 +89,8 @@ type Boxes struct {
 
 // Mask ties a feature of segmentation masks to an image feature.
 type Mask struct {
-	Image string  `json:"image"`
-	Dir   *string `json:"dir,omitempty"`
+	Image string            `json:"image"`
+	Dir   OneOrMore[string] `json:"dir,omitempty"`
 	// Colors lists the RGB value of each class, from class 0.
 	Colors [][]int `json:"colors,omitempty"`
 }

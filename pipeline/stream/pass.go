@@ -1,6 +1,4 @@
-// Package scan visits every record of a dataset once, in parallel, for what
-// must be known before the first batch.
-package scan
+package stream
 
 import (
 	"context"
@@ -12,7 +10,7 @@ import (
 	"batchwell/imaging"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/memory"
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/work"
 )
@@ -35,8 +33,8 @@ type Scanner struct {
 	Progress func(done, total int64)
 }
 
-// Lane is what one goroutine of a scan works with.
-type Lane struct {
+// Scope is what one goroutine of a scan works with.
+type Scope struct {
 	Worker *work.Lane
 	// Temporary is freed after each record.
 	Temporary *memory.Arena
@@ -44,7 +42,7 @@ type Lane struct {
 
 // Visitor is one goroutine's part in a scan.
 type Visitor struct {
-	Reader *source.Reader
+	Reader record.Reader
 	// Visit gets a record's index among those Reader has loaded, and its number.
 	Visit func(loaded int, record int64) error
 	// Waits is true if Visit reads files or takes a worker itself, and so must not hold one.
@@ -52,23 +50,23 @@ type Visitor struct {
 }
 
 // ChunkSize is how many of a dataset's records to load at a time.
-func ChunkSize(data *source.Dataset) int {
-	return int(min(max(chunkBytes*data.Len()/max(data.Bytes(), 1), 1), chunkRecords))
+func ChunkSize(data record.Source) int {
+	return int(min(max(chunkBytes*data.Len()/max(data.Describe().Bytes, 1), 1), chunkRecords))
 }
 
 // Run visits the records in no fixed order. It calls newVisitor from the
 // caller's goroutine, once for each that it starts.
-func (s Scanner) Run(ctx context.Context, data *source.Dataset, newVisitor func(Lane) (Visitor, error)) error {
+func (s Scanner) Run(ctx context.Context, data record.Source, newVisitor func(Scope) (Visitor, error)) error {
 	account, share := s.Memory.NewAccount(), s.Pool.NewShare()
 	defer account.Shrink()
 	group, ctx := errgroup.WithContext(ctx)
 	pass := &pass{Scanner: s, total: data.Len(), chunk: int64(ChunkSize(data))}
 	lanes := int64(s.Pool.Size())
-	if data.Remote() {
+	if data.Describe().Remote {
 		lanes = max(lanes, remoteLanes)
 	}
 	for range max(min(lanes, pass.total/pass.chunk), 1) {
-		lane := Lane{share.NewLane(), &memory.Arena{Account: account}}
+		lane := Scope{share.NewLane(), &memory.Arena{Account: account}}
 		buffers := &memory.Arena{Account: account}
 		visitor, err := newVisitor(lane)
 		group.Go(func() (failure error) {
@@ -93,7 +91,7 @@ type pass struct {
 	next, done   atomic.Int64
 }
 
-func (p *pass) run(ctx context.Context, lane Lane, buffers *memory.Arena, v Visitor) error {
+func (p *pass) run(ctx context.Context, lane Scope, buffers *memory.Arena, v Visitor) error {
 	var records []int64
 	visitAll := func(*imaging.Worker) error {
 		for loaded, record := range records {
@@ -132,19 +130,19 @@ func (p *pass) run(ctx context.Context, lane Lane, buffers *memory.Arena, v Visi
 
 // Values visits the values that each record has for keys. It passes over a
 // record whose content is bad, with nil: streaming will report that one.
-func (s Scanner) Values(ctx context.Context, data *source.Dataset, keys []spec.Key, newVisit func() func(record int64, values []source.Value) error) error {
-	return s.Run(ctx, data, func(Lane) (Visitor, error) {
+func (s Scanner) Values(ctx context.Context, data record.Source, keys []spec.Key, newVisit func() func(int64, []record.Value) error) error {
+	return s.Run(ctx, data, func(Scope) (Visitor, error) {
 		reader, err := data.NewReader(keys, nil)
 		visit := newVisit()
-		return Visitor{Reader: reader, Visit: func(loaded int, record int64) error {
+		return Visitor{Reader: reader, Visit: func(loaded int, number int64) error {
 			values, err := reader.Parse(loaded)
 			if err == nil {
-				return visit(record, values)
+				return visit(number, values)
 			}
 			if problem := fault.From(err); !problem.Skippable {
 				return problem.At(reader.Place(loaded))
 			}
-			return visit(record, nil)
+			return visit(number, nil)
 		}}, err
 	})
 }

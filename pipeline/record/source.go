@@ -1,0 +1,111 @@
+package record
+
+import (
+	"context"
+
+	"batchwell/pipeline/fault"
+	"batchwell/pipeline/memory"
+	"batchwell/pipeline/spec"
+)
+
+// Digest is a hash that names something.
+type Digest = [16]byte
+
+// Source is one version of some files, as a numbered list of records. It is safe for concurrent use.
+type Source interface {
+	Len() int64
+	Schema() Schema
+	Describe() Description
+	// NewReader binds keys, which may repeat. A key that no record can have is an
+	// error unless it is optional. optional may be nil.
+	NewReader(keys []spec.Key, optional []bool) (Reader, error)
+	// Parts divides the records, in order, into runs that stay the same while other files change.
+	Parts() []Part
+	// Origin names a record for a cache: a digest of its file's version, and its number in that file.
+	Origin(record int64) (file Digest, position int64)
+	// Verify fails with fault.Changed if a record's file is no longer the version that Origin names.
+	Verify(ctx context.Context, record int64) error
+	// Fingerprint covers the files' names, sizes and ends, and the record count.
+	// Stored cursors hold it, so it must not change.
+	Fingerprint() Digest
+	// Checksum covers all the bytes and checksums that indexing saw.
+	// Like Fingerprint, it is the same for a copy of the files.
+	Checksum() Digest
+	// Close gives up the source's memory and copies. Its Readers must be idle.
+	Close()
+}
+
+// Part is a run of records, as a rule one file's.
+type Part struct {
+	// Version changes whenever a value of these records may have. It is the same after a restart.
+	Version Digest
+	Records int64
+}
+
+// Description is what users are told of a source, and what reading it costs.
+type Description struct {
+	Format    string
+	Files     int
+	FirstFile string
+	// Bytes is the size of all records, after any inflating.
+	Bytes int64
+	// Remote is true if any file is in an object store.
+	Remote   bool
+	Warnings []string
+	// Misread is the upgrade step if a version 1 cursor points into another reading of these files.
+	Misread string
+}
+
+// Schema is what a source knows of its records without reading them.
+type Schema struct {
+	// Fields lists every key, in the files' order. It is nil if each record has keys of its own.
+	Fields []Field
+	// Table is true if values are cells, which may name image files but hold no images.
+	Table bool
+	// GroupBy is set if a record is all rows with one value of this key. A Value then has an element for each row.
+	GroupBy *spec.Key
+	// HasFiles is true if some values are of the kind File.
+	HasFiles bool
+}
+
+// Field is a key that every record may have.
+type Field struct {
+	Key spec.Key
+	// Classes lists the field's values in the order of their ids, if the files say.
+	Classes []string
+}
+
+// Keys lists the keys of the fields.
+func (s Schema) Keys() []spec.Key {
+	var keys []spec.Key
+	for _, field := range s.Fields {
+		keys = append(keys, field.Key)
+	}
+	return keys
+}
+
+// Reader loads and parses records. It belongs to one goroutine, and is meant for many Loads.
+// Its methods take a record's index among those last loaded.
+type Reader interface {
+	// Load reads records, in any order, into memory from alloc. It parses nothing.
+	Load(ctx context.Context, records []int64, alloc memory.Allocator) error
+	// Parse checks a record and gives a Value for each bound key. The values are valid until the
+	// next Parse. The bytes they point to are read-only, and valid until the allocator frees them.
+	Parse(i int) ([]Value, error)
+	// Entries gives every key of a record. It allocates.
+	Entries(i int) ([]Entry, error)
+	// Place says where a record is. It may be slow.
+	Place(i int) fault.Place
+	// PlaceOf is Place for one element of the value of one bound key.
+	PlaceOf(i, key, element int) fault.Place
+}
+
+// KeyNames lists a loaded record's keys for a message: none if it cannot be parsed.
+func KeyNames(r Reader, i int) []string {
+	entries, _ := r.Entries(i)
+	var names []string
+	for _, entry := range entries {
+		names = append(names, entry.Key.Name)
+	}
+	return names
+}
