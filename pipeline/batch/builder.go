@@ -59,7 +59,8 @@ func (b *Builder) NeedsScratch() bool {
 func (b *Builder) Finish(batch *Batch, slots []int) error {
 	batch.Features = slices.Grow(batch.Features[:0], len(b.Columns))[:len(b.Columns)]
 	for i := range b.Columns {
-		c, feature := &b.Columns[i], &batch.Features[i]
+		c := &b.Columns[i]
+		feature := &batch.Features[i]
 		*feature = Feature{Name: c.Name, Tensor: tensor.Tensor{DType: c.DType, Shape: feature.Shape[:0]}}
 		if err := b.finishColumn(feature, c, slots, batch.Records); err != nil {
 			return c.blame(err)
@@ -68,33 +69,42 @@ func (b *Builder) Finish(batch *Batch, slots []int) error {
 	return nil
 }
 
-func (b *Builder) finishColumn(feature *Feature, c *Column, slots []int, records []int64) (err error) {
-	switch {
-	case c.varying == nil:
+func (b *Builder) finishColumn(feature *Feature, c *Column, slots []int, records []int64) error {
+	if c.varying == nil {
 		c.closeGaps(feature, slots)
-	case b.mode == spec.ModeRagged:
-		err = c.concatenate(feature, slots, b.output)
-	case b.mode == spec.ModeFixed:
-		if err = c.checkAgree(slots, records); err == nil {
-			err = c.pad(feature, slots, 1, b.output)
+	} else {
+		if err := b.gather(feature, c, slots, records); err != nil {
+			return err
 		}
-	default:
-		err = c.pad(feature, slots, b.multiple, b.output)
+		if err := c.measure(feature, slots, b.output); err != nil {
+			return err
+		}
 	}
-	if err == nil && c.varying != nil {
-		err = c.measure(feature, slots, b.output)
+	if c.DType.IsText() {
+		return c.resolveText(feature, slots, b.mode == spec.ModeRagged, b.output)
 	}
-	if err == nil && c.DType.IsText() {
-		err = c.resolveText(feature, slots, b.mode == spec.ModeRagged, b.output)
+	return nil
+}
+
+// gather puts values of varying shape together as the mode says.
+func (b *Builder) gather(feature *Feature, c *Column, slots []int, records []int64) error {
+	switch b.mode {
+	case spec.ModeRagged:
+		return c.concatenate(feature, slots, b.output)
+	case spec.ModeFixed:
+		if err := c.checkAgree(slots, records); err != nil {
+			return err
+		}
 	}
-	return err
+	return c.pad(feature, slots, b.multiple, b.output)
 }
 
 func (c *Column) blame(err error) error { return fault.From(err).At(fault.Place{Feature: c.Name}) }
 
 // closeGaps moves dense values down over the slots of skipped records.
 func (c *Column) closeGaps(feature *Feature, slots []int) {
-	if n := len(slots); n > 0 && slots[n-1] != n-1 {
+	last := len(slots) - 1
+	if last >= 0 && slots[last] != last {
 		for i, slot := range slots {
 			copy(c.Slot(i), c.Slot(slot))
 		}
@@ -109,16 +119,17 @@ func (c *Column) resolveText(feature *Feature, slots []int, ragged bool, output 
 	if err := output.Charge(int64(len(indexes)) * int64(unsafe.Sizeof(c.Pad))); err != nil {
 		return err
 	}
-	feature.Data, feature.Text = nil, slices.Grow(c.texts[:0], len(indexes))
+	feature.Data = nil
+	feature.Text = slices.Grow(c.texts[:0], len(indexes))
 	for _, slot := range slots {
 		count := len(indexes) / len(slots)
 		if ragged && c.varying != nil {
-			count = c.keptElements(&c.rows[slot])
+			count = c.keptElements(&c.values[slot])
 		}
 		for _, index := range indexes[len(feature.Text):][:count] {
 			text := c.Pad
 			if index != padIndex {
-				text = c.rows[slot].text[index]
+				text = c.values[slot].text[index]
 			}
 			feature.Text = append(feature.Text, text)
 		}

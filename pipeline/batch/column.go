@@ -39,13 +39,13 @@ type Column struct {
 	// dense is the batch's own buffer if no axis varies, with stride bytes a slot.
 	dense  []byte
 	stride int
-	rows   []row
+	values []value
 	// texts is the last batch's list of text, kept for reuse.
 	texts [][]byte
 }
 
-// row is one record's value.
-type row struct {
+// value is what one record has for a feature of varying shape, or of text.
+type value struct {
 	data []byte
 	// shape has the maximum over the items on each axis.
 	shape tensor.Shape
@@ -58,14 +58,15 @@ func (c *Column) start(count int, output, scratch *memory.Arena) (err error) {
 	c.scratch = scratch
 	if c.varying == nil {
 		c.stride = c.Shape.Elements() * c.Stored().Size()
-		if c.dense, err = output.Alloc(tensor.Shape{count, c.stride}.Elements()); err != nil || !c.DType.IsText() {
+		c.dense, err = output.Alloc(tensor.Shape{count, c.stride}.Elements())
+		if err != nil || !c.DType.IsText() {
 			return err
 		}
 	}
-	if err := output.Charge(int64(count) * (int64(unsafe.Sizeof(row{})) + 8*int64(len(c.Shape)))); err != nil {
+	if err := output.Charge(int64(count) * (int64(unsafe.Sizeof(value{})) + 8*int64(len(c.Shape)))); err != nil {
 		return err
 	}
-	c.rows = slices.Grow(c.rows[:0], count)[:count]
+	c.values = slices.Grow(c.values[:0], count)[:count]
 	return nil
 }
 
@@ -75,12 +76,13 @@ func (c *Column) forget() {
 	c.dense = nil
 	clear(c.texts)
 	c.texts = c.texts[:0]
-	for i := range c.rows {
-		r := &c.rows[i]
-		clear(r.text)
-		r.data, r.text = nil, r.text[:0]
-		if cap(r.text)+cap(r.items) > keptItems {
-			r.text, r.items = nil, nil
+	for i := range c.values {
+		v := &c.values[i]
+		clear(v.text)
+		v.data = nil
+		v.text = v.text[:0]
+		if cap(v.text)+cap(v.items) > keptItems {
+			*v = value{}
 		}
 	}
 }
@@ -99,27 +101,28 @@ func (c *Column) Reserve(slot int, shape tensor.Shape, items []int) (data []byte
 			return nil, err
 		}
 	}
-	r := &c.rows[slot]
-	r.shape = append(r.shape[:0], shape...)
+	v := &c.values[slot]
+	v.shape = append(v.shape[:0], shape...)
 	elements := shape.Elements()
 	if c.Listed {
 		if err := c.scratch.Charge(8 * int64(len(items))); err != nil {
 			return nil, err
 		}
-		r.items = append(r.items[:0], items...)
+		v.items = append(v.items[:0], items...)
 		elements = 0
-		for item := range r.itemShapes() {
+		for item := range v.itemShapes() {
 			elements += tensor.Shape(item).Elements()
 		}
 	}
-	r.data, err = c.scratch.Alloc(elements * c.Stored().Size())
-	return r.data, err
+	v.data, err = c.scratch.Alloc(elements * c.Stored().Size())
+	return v.data, err
 }
 
 func (c *Column) checkFits(shape tensor.Shape) error {
 	for _, axis := range c.varying {
-		if most := c.PadTo[axis]; most != tensor.Varying && shape[axis] > most {
-			return fault.Content("too_long", "the value has shape %v, which does not fit pad_to's %d on axis %d", shape, most, axis).
+		if c.isPinned(axis) && shape[axis] > c.PadTo[axis] {
+			return fault.Content("too_long", "the value has shape %v, which does not fit pad_to's %d on axis %d",
+				shape, c.PadTo[axis], axis).
 				WithHint(`raise "pad_to" to at least %d, or add "truncate": true`, shape[axis])
 		}
 	}
@@ -137,12 +140,13 @@ func (c *Column) Intern(slot int, texts [][]byte) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	r := &c.rows[slot]
-	first := len(r.text)
-	r.text = slices.Grow(r.text, len(texts))
+	v := &c.values[slot]
+	first := len(v.text)
+	v.text = slices.Grow(v.text, len(texts))
 	for _, text := range texts {
 		n := copy(kept, text)
-		r.text, kept = append(r.text, kept[:n]), kept[n:]
+		v.text = append(v.text, kept[:n])
+		kept = kept[n:]
 	}
 	return first, nil
 }
@@ -152,33 +156,36 @@ func (c *Column) ShapeOf(slot int) tensor.Shape {
 	if c.varying == nil {
 		return c.Shape
 	}
-	return c.rows[slot].shape
+	return c.values[slot].shape
 }
 
 // Keep drops from a record's value the rows of the first axis, which must vary,
 // that are not marked.
 func (c *Column) Keep(slot int, keep []bool) {
-	r := &c.rows[slot]
-	item, rest := r.shape[1:], r.data
-	data, items, kept := r.data[:0], r.items[:0], 0
+	v := &c.values[slot]
+	item := v.shape[1:]
+	rest := v.data
+	items := v.items
+	v.data = v.data[:0]
+	v.items = v.items[:0]
+	v.shape[0] = 0
 	for i, wanted := range keep {
 		if c.Listed {
-			item = r.items[i*len(item) : (i+1)*len(item)]
+			item = items[i*len(item) : (i+1)*len(item)]
 		}
 		size := item.Elements() * c.Stored().Size()
 		if wanted {
-			kept++
-			data = append(data, rest[:size]...)
+			v.shape[0]++
+			v.data = append(v.data, rest[:size]...)
 			if c.Listed {
-				items = append(items, item...)
+				v.items = append(v.items, item...)
 			}
 		}
 		rest = rest[size:]
 	}
-	r.data, r.items, r.shape[0] = data, items, kept
 	if c.Listed {
-		c.Shape.Enclose(r.shape, r.items)
+		c.Shape.Enclose(v.shape, v.items)
 	}
 }
 
-func (r *row) itemShapes() func(func([]int) bool) { return slices.Chunk(r.items, len(r.shape)-1) }
+func (v *value) itemShapes() func(func([]int) bool) { return slices.Chunk(v.items, len(v.shape)-1) }

@@ -7,31 +7,37 @@ import (
 
 // measure reports the true sizes of each record and, for lists, of each item.
 func (c *Column) measure(feature *Feature, slots []int, output *memory.Arena) (err error) {
-	if feature.Lengths, err = newLengths(len(slots), len(c.varying), output); err != nil {
+	feature.Lengths, err = newLengths(len(slots), len(c.varying), output)
+	if err != nil {
 		return err
 	}
 	lengths := tensor.View[int64](feature.Lengths.Data)[:0]
 	items := 0
 	for _, slot := range slots {
-		r := &c.rows[slot]
-		items += c.keptSize(0, r.shape[0])
+		v := &c.values[slot]
+		items += c.keptSize(0, v.shape[0])
 		if c.Listed && c.Truncate {
-			c.Shape.Enclose(r.shape, r.items[:c.keptSize(0, r.shape[0])*(len(r.shape)-1)])
+			c.Shape.Enclose(v.shape, v.items[:c.keptSize(0, v.shape[0])*(len(v.shape)-1)])
 		}
 		for _, axis := range c.varying {
-			lengths = append(lengths, int64(c.keptSize(axis, r.shape[axis])))
+			lengths = append(lengths, int64(c.keptSize(axis, v.shape[axis])))
 		}
 	}
-	if !c.Listed {
-		return nil
+	if c.Listed {
+		return c.measureItems(feature, slots, items, output)
 	}
+	return nil
+}
+
+func (c *Column) measureItems(feature *Feature, slots []int, items int, output *memory.Arena) (err error) {
 	inner := c.Shape[1:].VaryingAxes()
-	if feature.ItemLengths, err = newLengths(items, len(inner), output); err != nil {
+	feature.ItemLengths, err = newLengths(items, len(inner), output)
+	if err != nil {
 		return err
 	}
-	lengths = tensor.View[int64](feature.ItemLengths.Data)[:0]
+	lengths := tensor.View[int64](feature.ItemLengths.Data)[:0]
 	for _, slot := range slots {
-		for item := range c.keptItems(&c.rows[slot]) {
+		for item := range c.keptItems(&c.values[slot]) {
 			for _, axis := range inner {
 				lengths = append(lengths, int64(c.keptSize(axis+1, item[axis])))
 			}

@@ -2,36 +2,33 @@ package batch
 
 import (
 	"iter"
+	"slices"
 
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/tensor"
 )
 
-// concatenate puts the values end to end, shaped [total, fixed axes...].
+// concatenate puts the values end to end, shaped [total, the axes after the last varying one...].
 func (c *Column) concatenate(feature *Feature, slots []int, output *memory.Arena) (err error) {
 	elements := 0
 	for _, slot := range slots {
-		elements += c.keptElements(&c.rows[slot])
+		elements += c.keptElements(&c.values[slot])
 	}
-	feature.Shape = append(feature.Shape, elements)
-	for axis, size := range c.Shape {
-		// A list's items differ in size, so its own axis is never a row's.
-		if size != tensor.Varying && (axis > 0 || !c.Listed) {
-			feature.Shape[0] /= size
-			feature.Shape = append(feature.Shape, size)
-		}
-	}
-	if feature.Data, err = output.Alloc(elements * c.Stored().Size()); err != nil {
+	inner := c.Shape[slices.Max(c.varying)+1:]
+	feature.Shape = append(feature.Shape, elements/inner.Elements())
+	feature.Shape = append(feature.Shape, inner...)
+	feature.Data, err = output.Alloc(elements * c.Stored().Size())
+	if err != nil {
 		return err
 	}
 	rest := feature.Data
 	for _, slot := range slots {
-		r := &c.rows[slot]
+		v := &c.values[slot]
 		if !c.Truncate {
-			rest = rest[copy(rest, r.data):]
+			rest = rest[copy(rest, v.data):]
 			continue
 		}
-		for shape, data := range c.blocks(r) {
+		for shape, data := range c.blocks(v) {
 			kept := c.truncated(shape)
 			size := kept.Elements() * c.Stored().Size()
 			c.place(rest[:size], kept, data, shape)
@@ -42,31 +39,32 @@ func (c *Column) concatenate(feature *Feature, slots []int, output *memory.Arena
 }
 
 // keptElements counts a record's elements after truncation.
-func (c *Column) keptElements(r *row) int {
+func (c *Column) keptElements(v *value) int {
 	if !c.Truncate {
-		return len(r.data) / c.Stored().Size()
+		return len(v.data) / c.Stored().Size()
 	}
 	elements := 0
-	for shape := range c.blocks(r) {
+	for shape := range c.blocks(v) {
 		elements += c.truncated(shape).Elements()
 	}
 	return elements
 }
 
 // blocks yields the rectangular pieces of a record's value: its items, or the whole.
-func (c *Column) blocks(r *row) iter.Seq2[tensor.Shape, []byte] {
+func (c *Column) blocks(v *value) iter.Seq2[tensor.Shape, []byte] {
 	if c.Listed {
-		return c.keptItems(r)
+		return c.keptItems(v)
 	}
-	return func(yield func(tensor.Shape, []byte) bool) { yield(r.shape, r.data) }
+	return func(yield func(tensor.Shape, []byte) bool) { yield(v.shape, v.data) }
 }
 
 // keptItems yields the shape and data of each item that truncation leaves.
-func (c *Column) keptItems(r *row) iter.Seq2[tensor.Shape, []byte] {
+func (c *Column) keptItems(v *value) iter.Seq2[tensor.Shape, []byte] {
 	return func(yield func(tensor.Shape, []byte) bool) {
-		rank, data := len(r.shape)-1, r.data
-		for i := range c.keptSize(0, r.shape[0]) {
-			item := tensor.Shape(r.items[i*rank:][:rank])
+		rank := len(v.shape) - 1
+		data := v.data
+		for i := range c.keptSize(0, v.shape[0]) {
+			item := tensor.Shape(v.items[i*rank:][:rank])
 			size := item.Elements() * c.Stored().Size()
 			if !yield(item, data[:size]) {
 				return

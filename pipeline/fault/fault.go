@@ -96,7 +96,7 @@ func (e Error) WithCause(cause error) *Error {
 // At fills in the parts of the place that the error does not know yet.
 func (e Error) At(p Place) *Error {
 	if e.File != "" && p.File != "" && e.File != p.File {
-		p.Offset, p.Line, p.Column = nil, 0, 0
+		p = Place{Record: p.Record, Feature: p.Feature}
 	}
 	e.Place = Place{
 		File:    cmp.Or(e.File, p.File),

@@ -3,63 +3,15 @@ package tensor
 import (
 	"encoding/binary"
 	"math"
-	"strconv"
 
 	"github.com/x448/float16"
 )
 
 var le = binary.LittleEndian
 
-// Len is the number of elements held.
-func (t Tensor) Len() int {
-	if t.DType.IsText() {
-		return len(t.Text)
-	}
-	return len(t.Data) / t.DType.Size()
-}
-
-// Int returns element i of a tensor of integers.
-func (t *Tensor) Int(i int) int64 {
-	switch t.DType {
-	case Int64:
-		return int64(le.Uint64(t.Data[i*8:]))
-	case Int32:
-		return int64(int32(le.Uint32(t.Data[i*4:])))
-	case Int16:
-		return int64(int16(le.Uint16(t.Data[i*2:])))
-	case Int8:
-		return int64(int8(t.Data[i]))
-	case Bool:
-		return int64(min(t.Data[i], 1))
-	}
-	return int64(t.Data[i])
-}
-
-// Float returns element i of any numeric tensor.
-func (t *Tensor) Float(i int) float64 {
-	switch t.DType {
-	case Float32:
-		return float64(math.Float32frombits(le.Uint32(t.Data[i*4:])))
-	case Float64:
-		return math.Float64frombits(le.Uint64(t.Data[i*8:]))
-	case Float16:
-		return float64(float16.Frombits(le.Uint16(t.Data[i*2:])).Float32())
-	case BFloat16:
-		return float64(math.Float32frombits(uint32(le.Uint16(t.Data[i*2:])) << 16))
-	}
-	return float64(t.Int(i))
-}
-
-// Show writes numeric element i for a message.
-func (t *Tensor) Show(i int) string {
-	switch {
-	case t.DType.IsInteger():
-		return strconv.FormatInt(t.Int(i), 10)
-	case t.DType == Float64:
-		return strconv.FormatFloat(t.Float(i), 'g', -1, 64)
-	}
-	return strconv.FormatFloat(t.Float(i), 'g', -1, 32)
-}
+// MaxRounded is the size up to which float32 holds every integer. The half floats round such integers as they do
+// any number. A larger one is an id or a time, whose rounding would merge records.
+const MaxRounded = 1 << 24
 
 // PutInt stores v at the start of dst. It reports false if d cannot hold v.
 func (d DType) PutInt(dst []byte, v int64) bool {
@@ -84,9 +36,18 @@ func (d DType) PutInt(dst []byte, v int64) bool {
 		return uint64(v) <= 1
 	case Float32:
 		le.PutUint32(dst, math.Float32bits(float32(v)))
-		return true
+	default:
+		if !d.PutFloat(dst, float64(v)) {
+			return false
+		}
 	}
-	return d.PutFloat(dst, float64(v))
+	return -MaxRounded <= v && v <= MaxRounded || d.holds(dst, v)
+}
+
+// holds reports whether the float at the start of stored is exactly v.
+func (d DType) holds(stored []byte, v int64) bool {
+	number := (&Tensor{DType: d, Data: stored}).Float(0)
+	return number < 1<<63 && int64(number) == v
 }
 
 // PutFloat stores v at the start of dst, rounded to nearest if d is a float.
@@ -137,13 +98,20 @@ func (d DType) Cast(dst []byte, stride int, src *Tensor) int {
 	if stride == d.Size() && d.castDense(dst, src) {
 		return -1
 	}
-	integers := src.DType.IsInteger()
 	for i := range src.Len() {
-		if integers && !d.PutInt(dst[i*stride:], src.Int(i)) || !integers && !d.PutFloat(dst[i*stride:], src.Float(i)) {
+		if !d.Put(dst[i*stride:], src, i) {
 			return i
 		}
 	}
 	return -1
+}
+
+// Put stores element i of src at the start of dst, as PutInt or PutFloat does.
+func (d DType) Put(dst []byte, src *Tensor, i int) bool {
+	if src.DType.IsInteger() {
+		return d.PutInt(dst, src.Int(i))
+	}
+	return d.PutFloat(dst, src.Float(i))
 }
 
 // castDense handles the casts that long lists usually need.
@@ -168,7 +136,8 @@ func (d DType) castDense(dst []byte, src *Tensor) bool {
 func convert[To, From Number](dst []To, src []From) bool {
 	dst = dst[:len(src)]
 	for i, v := range src {
-		if dst[i] = To(v); From(To(v)) != v {
+		dst[i] = To(v)
+		if From(To(v)) != v {
 			return false
 		}
 	}

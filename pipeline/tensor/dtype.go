@@ -3,7 +3,6 @@ package tensor
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"batchwell/pipeline/fault"
@@ -29,13 +28,19 @@ const (
 )
 
 var (
-	names = []string{"", "bool", "uint8", "int8", "int16", "int32", "int64", "float16", "bfloat16", "float32", "float64", "string", "bytes"}
+	names = []string{
+		"", "bool", "uint8", "int8", "int16", "int32", "int64",
+		"float16", "bfloat16", "float32", "float64", "string", "bytes",
+	}
 	sizes = [...]int{0, 1, 1, 1, 2, 4, 8, 2, 2, 4, 8, 0, 0}
 )
 
 // hints covers the names whose nearest dtype would mislead.
 var hints = map[string]string{
-	"float": `did you mean "float32"?`, "double": `did you mean "float64"?`, "int": `did you mean "int64"?`, "long": `did you mean "int64"?`,
+	"float":  `did you mean "float32"?`,
+	"double": `did you mean "float64"?`,
+	"int":    `did you mean "int64"?`,
+	"long":   `did you mean "int64"?`,
 	"uint16": `serve such values as "int32"; as raw bytes, read "int16" and reinterpret it in the trainer`,
 	"uint32": `serve such values as "int64"; as raw bytes, read "int32" and reinterpret it in the trainer`,
 }
@@ -64,6 +69,8 @@ func (d *DType) UnmarshalText(text []byte) error {
 		*d = DType(index)
 		return nil
 	}
-	return fault.New(fault.Invalid, "invalid_spec", "%s is not a dtype; the dtypes are %s", fault.Quote(text), fault.List(names[1:])).
-		WithHint("%s", cmp.Or(hints[string(text)], fmt.Sprintf("did you mean %q?", fault.Nearest(string(text), names[1:]))))
+	known := names[1:]
+	hint := cmp.Or(hints[string(text)], fault.DidYouMean(string(text), known, "use one of those"))
+	return fault.New(fault.Invalid, "invalid_spec", "%s is not a dtype; the dtypes are %s",
+		fault.Quote(text), fault.List(known)).WithHint("%s", hint)
 }

@@ -22,7 +22,8 @@ func (s Shape) Elements() int {
 	n := uint64(1)
 	for _, size := range s {
 		high, low := bits.Mul64(n, uint64(size))
-		if n = low; high != 0 || low > ceiling {
+		n = low
+		if high != 0 || low > ceiling {
 			n = ceiling
 		}
 	}
