@@ -8,9 +8,9 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"batchwell/pipeline/derived"
 	"batchwell/pipeline/limit"
 	"batchwell/pipeline/spec"
-	"batchwell/pipeline/state"
 	"batchwell/pipeline/storage"
 )
 
@@ -57,7 +57,7 @@ type file struct {
 	// original is the file as stored. content is what rows' offsets refer to:
 	// the same, or the last of copies.
 	original, content storage.Blob
-	copies            []*state.Copy
+	copies            []*derived.File
 	lineage           string
 	// parsed is for the format's own use, and is not stored.
 	parsed any
@@ -78,8 +78,9 @@ func (l *Library) newFile(wanted fileSpec) *file {
 // makes unless it is there. name must say all that decides the conversion.
 func (f *file) derive(ctx context.Context, name string, convert func(dst io.Writer, src io.Reader) error) error {
 	lineage := hashOf(f.lineage, name).String()
-	derived, err := f.library.config.State.Copy(ctx, lineage, func(dst io.Writer) error {
-		src, err := f.content.Sequential(ctx)
+	key, from := derived.NewKey("copy", 1, lineage), f.content
+	derived, err := derived.New(f.library.config.State).Copy(ctx, key, func(ctx context.Context, dst io.Writer) error {
+		src, err := from.Sequential(ctx)
 		if err != nil {
 			return err
 		}

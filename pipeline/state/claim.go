@@ -15,8 +15,8 @@ import (
 const (
 	workFolder  = "batchwell-work"
 	draftSuffix = ".draft" // a stored file being written
-	partSuffix  = ".part"  // a copy being made
-	pinsSuffix  = ".pins"  // the copies that one process uses
+	partSuffix  = ".part"  // a shelf's file being made
+	pinsSuffix  = ".pins"  // the shelves' files that one process uses
 )
 
 var errClaimed = errors.New("the file is in use")
@@ -38,7 +38,8 @@ func (d *Dir) claim(name string) (*os.File, error) {
 // it between its making and its locking.
 func (d *Dir) claimNew(suffix string) (*os.File, error) {
 	for {
-		if file, err := d.claim(rand.Text() + suffix); !errors.Is(err, errClaimed) {
+		file, err := d.claim(rand.Text() + suffix)
+		if !errors.Is(err, errClaimed) {
 			return file, err
 		}
 	}
@@ -57,9 +58,11 @@ func (d *Dir) create(name string) (*os.File, error) {
 
 // lockInPlace also fails if the last holder moved or removed the file.
 func lockInPlace(file *os.File) error {
-	if err := flock(file, unix.LOCK_EX|unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
+	err := flock(file, unix.LOCK_EX|unix.LOCK_NB)
+	if errors.Is(err, unix.EWOULDBLOCK) {
 		return errClaimed
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	if !inPlace(file) {

@@ -6,6 +6,7 @@ import (
 	"syscall"
 
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/limit"
 )
 
 var errNoPath = errors.New("no state folder is set, or the name is not inside it")
@@ -35,12 +36,14 @@ func readFault(name string, err error) error {
 		return fault.New(fault.NotFound, "state_missing", "the state folder holds no %s", fault.Quote(name)).
 			WithHint("try again, so that it is made anew").WithCause(fs.ErrNotExist)
 	}
-	return fault.New(fault.Unavailable, "state_unreadable", "%s in the state folder cannot be read: %s", fault.Quote(name), reason(err)).
+	return fault.New(fault.Unavailable, "state_unreadable",
+		"%s in the state folder cannot be read: %s", fault.Quote(name), reason(err)).
 		WithHint("let the server's user read the folder given as --state-dir").WithCause(err)
 }
 
 func writeFault(err error) error {
-	if _, worded := errors.AsType[*fault.Error](err); worded || err == nil {
+	_, worded := errors.AsType[*fault.Error](err)
+	if worded || err == nil {
 		return err
 	}
 	if isFull(err) {
@@ -51,11 +54,11 @@ func writeFault(err error) error {
 		WithHint("start the server with --state-dir set to a folder that its user can write").WithCause(err)
 }
 
-func (d *Dir) overQuota(inUse int64) error {
-	problem := fault.New(fault.NoSpace, "state_quota", "the file's inflated copy does not fit in the limit of %s for such copies",
-		d.quota.Format(d.quota.Max))
+func overQuota(quota limit.Limit, inUse int64) error {
+	problem := fault.New(fault.NoSpace, "state_quota",
+		"the file's inflated copy does not fit in the limit of %s for such copies", quota.Format(quota.Max))
 	if inUse > 0 {
-		problem.Detail += ", of which " + d.quota.Format(inUse) + " is in use"
+		problem.Detail += ", of which " + quota.Format(inUse) + " is in use"
 	}
-	return problem.WithHint("store the file uncompressed, or start the server with a higher --%s", d.quota.Flag)
+	return problem.WithHint("store the file uncompressed, or start the server with a higher --%s", quota.Flag)
 }

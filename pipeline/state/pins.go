@@ -6,77 +6,76 @@ import (
 	"sync"
 )
 
-// pins are the copies that this process uses. Other processes read them from
+// pins are the files that this process uses. Other processes read them from
 // one locked file, a table of names, so any number takes a single descriptor.
 type pins struct {
 	dir *Dir
 
 	mu     sync.Mutex
-	byName map[copyName]*pin
+	byName map[Name]*pin
 	table  *os.File // nil while nothing is pinned, or if it cannot be made
 	free   []int    // emptied slots of the table
 }
 
-type pin struct {
-	name  copyName
-	slot  int
-	users int
-	// turn is held by the goroutine that is opening or making the copy.
-	turn chan struct{}
-}
+type pin struct{ slot, users int }
 
-func (s *pins) add(name copyName) *pin {
+func (s *pins) add(name Name) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	p := s.byName[name]
 	if p == nil {
-		p = &pin{name: name, slot: len(s.byName), turn: make(chan struct{}, 1)}
+		p = &pin{slot: len(s.byName)}
 		if last := len(s.free) - 1; last >= 0 {
-			p.slot, s.free = s.free[last], s.free[:last]
+			p.slot = s.free[last]
+			s.free = s.free[:last]
 		}
 		s.byName[name] = p
-		s.publish(p)
+		s.publish(name)
 	}
 	p.users++
-	return p
 }
 
-func (s *pins) drop(p *pin) {
+func (s *pins) drop(name Name) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if p.users--; p.users > 0 {
+	p := s.byName[name]
+	p.users--
+	if p.users > 0 {
 		return
 	}
-	delete(s.byName, p.name)
+	delete(s.byName, name)
 	s.free = append(s.free, p.slot)
-	s.writeSlot(p.slot, copyName{})
+	s.writeSlot(p.slot, Name{})
 	if len(s.byName) == 0 && s.table != nil {
 		discard(s.table)
-		s.table, s.free = nil, nil
+		s.table = nil
+		s.free = nil
 	}
 }
 
-// publish does its best: in a folder that cannot be written, a copy that
-// another process evicts gives its readers fault.Changed.
-func (s *pins) publish(p *pin) {
+// publish does its best: in a folder that cannot be written, another process may evict a pinned file.
+func (s *pins) publish(name Name) {
 	if s.table != nil {
-		s.writeSlot(p.slot, p.name)
+		s.writeSlot(s.byName[name].slot, name)
 		return
 	}
-	if s.table, _ = s.dir.claimNew(pinsSuffix); s.table != nil {
-		for _, p := range s.byName {
-			s.writeSlot(p.slot, p.name)
-		}
+	table, err := s.dir.claimNew(pinsSuffix)
+	if err != nil {
+		return
+	}
+	s.table = table
+	for name, p := range s.byName {
+		s.writeSlot(p.slot, name)
 	}
 }
 
-func (s *pins) writeSlot(slot int, name copyName) {
+func (s *pins) writeSlot(slot int, name Name) {
 	if s.table != nil {
 		_, _ = s.table.WriteAt(name[:], int64(slot*len(name)))
 	}
 }
 
-// everywhere gives the file names of the copies that any process has pinned.
+// everywhere gives the file names of the files that any process has pinned.
 func (s *pins) everywhere() (map[string]bool, error) {
 	pinned := map[string]bool{}
 	s.mu.Lock()
@@ -93,9 +92,9 @@ func (s *pins) everywhere() (map[string]bool, error) {
 		if err != nil && !isMissing(err) {
 			return nil, err
 		}
-		for slot := range slices.Chunk(table, len(copyName{})) {
-			if len(slot) == len(copyName{}) {
-				pinned[copyName(slot).String()] = true
+		for slot := range slices.Chunk(table, len(Name{})) {
+			if len(slot) == len(Name{}) {
+				pinned[Name(slot).String()] = true
 			}
 		}
 	}

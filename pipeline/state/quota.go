@@ -12,20 +12,19 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The ledger holds a number no less than the bytes of all copies, made or in
-// the making. It spares a count of the folder until the quota seems reached,
-// and its lock orders the processes.
+// A shelf's ledger holds a number no less than the bytes of its files, made or in the making. It spares
+// a count of the folder until the quota seems reached, and its lock orders the processes.
 const (
-	ledgerName = "copies.ledger"
-	uncounted  = math.MaxInt64
+	ledgerSuffix = ".ledger"
+	uncounted    = math.MaxInt64
 )
 
-var copyFileName = regexp.MustCompile(`^[0-9a-f]{32}$`)
+var shelvedName = regexp.MustCompile(`^[0-9a-f]{32}(-[0-9a-f]{32})?$`)
 
-func (d *Dir) withLedger(change func(charged *int64) error) error {
-	d.ledgerMu.Lock()
-	defer d.ledgerMu.Unlock()
-	ledger, err := d.create(ledgerName)
+func (s *Shelf) withLedger(change func(charged *int64) error) error {
+	s.ledgerMu.Lock()
+	defer s.ledgerMu.Unlock()
+	ledger, err := s.dir.create(s.folder + ledgerSuffix)
 	if err != nil {
 		return err
 	}
@@ -46,25 +45,17 @@ func (d *Dir) withLedger(change func(charged *int64) error) error {
 	return cmp.Or(err, writeErr)
 }
 
-// grow charges n more bytes of a copy in the making to the quota. It extends
+// grow charges n more bytes of a file in the making to the quota. It extends
 // the file at once, so that a count includes them.
-func (d *Dir) grow(part *os.File, size, n int64) error {
-	if n > d.quota.Max-size {
-		return d.overQuota(0)
+func (s *Shelf) grow(part *os.File, size, n int64) error {
+	if !s.lenient && n > s.quota.Max-size {
+		return overQuota(s.quota, 0)
 	}
-	return d.withLedger(func(charged *int64) error {
-		if *charged > d.quota.Max-n {
-			u, err := d.count()
+	return s.withLedger(func(charged *int64) (err error) {
+		if *charged > s.quota.Max-n {
+			*charged, err = s.makeRoom(size, n)
 			if err != nil {
 				return err
-			}
-			if u.total-u.evictable > d.quota.Max-n {
-				return d.overQuota(u.total - u.evictable - size)
-			}
-			// A little more than is needed, or each small copy would cost a count.
-			u.evict(u.total+n-d.quota.Max, d.quota.Max/32)
-			if *charged = u.total; u.total > d.quota.Max-n {
-				return d.overQuota(u.total - size)
 			}
 		}
 		*charged += n
@@ -72,10 +63,33 @@ func (d *Dir) grow(part *os.File, size, n int64) error {
 	})
 }
 
-// freeDisk evicts about n bytes of unused copies, and says whether there were any.
-func (d *Dir) freeDisk(n int64) (freed bool) {
-	_ = d.withLedger(func(*int64) error {
-		u, err := d.count()
+// makeRoom evicts files so that one of this size can grow by n bytes, and returns the ledger's new number.
+func (s *Shelf) makeRoom(size, n int64) (int64, error) {
+	u, err := s.count()
+	if err != nil {
+		return uncounted, err
+	}
+	room := s.quota.Max - n
+	inUse := u.total - u.evictable
+	if inUse > room && !s.lenient {
+		return u.total, overQuota(s.quota, inUse-size)
+	}
+	// A little more than is needed, or each small file would cost a count.
+	slack := s.quota.Max / 32
+	u.evict(u.total-room, slack)
+	switch {
+	case u.total <= room:
+		return u.total, nil
+	case s.lenient:
+		return room - slack, nil
+	}
+	return u.total, overQuota(s.quota, u.total-size)
+}
+
+// freeDisk evicts about n bytes of unused files, and says whether there were any.
+func (s *Shelf) freeDisk(n int64) (freed bool) {
+	_ = s.withLedger(func(*int64) error {
+		u, err := s.count()
 		if err == nil {
 			before := u.total
 			u.evict(n, u.total/32)
@@ -83,26 +97,27 @@ func (d *Dir) freeDisk(n int64) (freed bool) {
 		}
 		return err
 	})
-	d.pool.Close() // an open file keeps its blocks
+	s.dir.pool.Close() // an open file keeps its blocks
 	return freed
 }
 
-// usage is a count of the copies, valid while the ledger is locked.
+// usage is a count of a shelf, valid while its ledger is locked.
 type usage struct {
 	total, evictable int64
-	unused           []unusedCopy // longest unused first
+	unused           []unusedFile // longest unused first
 }
 
-type unusedCopy struct {
+type unusedFile struct {
 	path          string
 	size, lastUse int64
 }
 
-func (d *Dir) count() (*usage, error) {
+func (s *Shelf) count() (*usage, error) {
+	d := s.dir
 	d.clearAbandoned()
 	pinned, pinsErr := d.pins.everywhere()
-	parts, partsErr := d.workFiles(partSuffix)
-	names, namesErr := d.List(copiesFolder)
+	parts, partsErr := d.workFiles(s.partSuffix())
+	names, namesErr := d.List(s.folder)
 	if err := cmp.Or(pinsErr, partsErr, namesErr); err != nil {
 		return nil, err
 	}
@@ -111,11 +126,11 @@ func (d *Dir) count() (*usage, error) {
 		u.add(path, false)
 	}
 	for _, name := range names {
-		if copyFileName.MatchString(name) {
-			u.add(filepath.Join(d.path, copiesFolder, name), !pinned[name])
+		if shelvedName.MatchString(name) {
+			u.add(filepath.Join(d.path, s.folder, name), !pinned[name])
 		}
 	}
-	slices.SortFunc(u.unused, func(a, b unusedCopy) int { return cmp.Compare(a.lastUse, b.lastUse) })
+	slices.SortFunc(u.unused, func(a, b unusedFile) int { return cmp.Compare(a.lastUse, b.lastUse) })
 	return u, nil
 }
 
@@ -127,18 +142,19 @@ func (u *usage) add(path string, evictable bool) {
 	u.total += st.Size
 	if evictable {
 		u.evictable += st.Size
-		u.unused = append(u.unused, unusedCopy{path, st.Size, st.Atim.Nano()})
+		u.unused = append(u.unused, unusedFile{path, st.Size, st.Atim.Nano()})
 	}
 }
 
-// evict removes copies until it has freed need bytes, and then as many as fit in extra.
+// evict removes files until it has freed need bytes, and then as many as fit in extra.
 func (u *usage) evict(need, extra int64) {
 	for _, c := range u.unused {
 		if need <= 0 && c.size > need+extra {
 			return
 		}
 		if os.Remove(c.path) == nil {
-			need, u.total = need-c.size, u.total-c.size
+			need -= c.size
+			u.total -= c.size
 		}
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"batchwell/pipeline/limit"
 	"batchwell/pipeline/storage"
@@ -20,21 +19,26 @@ const (
 	fileMode   = 0o600
 )
 
+// Past this many bytes, indexes and columns that are not in use make way for new ones.
+const indexQuota = 8 << 30
+
 // Dir is a state folder. It is safe for concurrent use.
 type Dir struct {
-	path  string
-	quota limit.Limit
-	pool  *storage.Pool
-	pins  pins
-	// ledgerMu queues this process's users of the ledger without a descriptor each.
-	ledgerMu sync.Mutex
+	// Copies holds other forms of data files, and Indexes all that is known about them.
+	Copies, Indexes *Shelf
+
+	path string
+	pool *storage.Pool
+	pins pins
 }
 
 // Open uses the folder at path, which is made on the first write, and clears
 // what dead processes left in it. If it cannot be written, writes will say so.
 func Open(path string, inflated limit.Limit) *Dir {
-	d := &Dir{path: path, quota: inflated, pool: storage.NewPool()}
-	d.pins = pins{dir: d, byName: map[copyName]*pin{}}
+	d := &Dir{path: path, pool: storage.NewPool()}
+	d.Copies = &Shelf{dir: d, folder: "copies", quota: inflated}
+	d.Indexes = &Shelf{dir: d, folder: "index", quota: limit.Limit{Max: indexQuota}, lenient: true}
+	d.pins = pins{dir: d, byName: map[Name]*pin{}}
 	d.clearAbandoned()
 	return d
 }

@@ -110,13 +110,13 @@ func TestAFailedWriteKeepsTheOldFile(t *testing.T) {
 	wantFiles(t, d, workFolder, 0)
 }
 
-func TestWritingTheSameBytesDisturbsNoReader(t *testing.T) {
-	d := openDir(t, t.TempDir(), 0)
-	check(d.Write("index", text("same")))
-	blob := must(d.Open("index"))
-	check(openDir(t, d.path, 0).Write("index", text("same")))
+func TestAddingAFileAgainDisturbsNoReader(t *testing.T) {
+	d, name := openDir(t, t.TempDir(), 0), nameOf("index")
+	blob := must(d.Indexes.Open(t.Context(), name, text("same")))
+	check(openDir(t, d.path, 0).Indexes.Add(t.Context(), name, text("same")))
 	check(blob.Read(t.Context()))
-	check(d.Write("index", text("else")))
+	check(d.Indexes.Remove(name))
+	check(d.Indexes.Add(t.Context(), name, text("else")))
 	if e := fault.From(blob.Read(t.Context())); e.Kind != fault.Changed || strings.Contains(e.Error(), d.path) {
 		t.Errorf("got %v", e)
 	}
@@ -127,7 +127,7 @@ func TestAFolderThatCannotBeWritten(t *testing.T) {
 	check(os.WriteFile(blocker, nil, fileMode))
 	d := openDir(t, filepath.Join(blocker, "state"), 100)
 	wantNoSpace(t, d, d.Write("f", text("x")), "--state-dir")
-	_, err := d.Copy(t.Context(), "key", text("x"))
+	_, err := d.copy(t.Context(), "key", text("x"))
 	wantNoSpace(t, d, err, "--state-dir")
 	wantFiles(t, d, "specs", 0)
 	wantNoSpace(t, d, writeFault(&fs.PathError{Op: "write", Path: d.path, Err: syscall.ENOSPC}), "full")
@@ -149,24 +149,24 @@ func TestAKilledProcessLeavesTheFolderUsable(t *testing.T) {
 
 	wantFiles(t, openDir(t, d.path, 0), workFolder, 3)
 	large := text(strings.Repeat("x", 4*writeBuffer))
-	_, err := d.Copy(t.Context(), "large", large)
+	_, err := d.copy(t.Context(), "large", large)
 	wantNoSpace(t, d, err, "in use")
 
 	check(child.Process.Kill())
 	_ = child.Wait()
-	half := must(d.Copy(t.Context(), "half", text("whole")))
+	half := must(d.copy(t.Context(), "half", text("whole")))
 	if readWhole(t, half) != "whole" || string(must(d.ReadFile("f"))) != "old" {
 		t.Error("a half-written file shows")
 	}
 	half.Release()
-	must(d.Copy(t.Context(), "large", large)).Release()
+	must(d.copy(t.Context(), "large", large)).Release()
 	wantFiles(t, openDir(t, d.path, 0), workFolder, 0)
 }
 
 // hangMidWrite stops with a copy pinned, another half made, and a file half written.
 func hangMidWrite(t *testing.T, d *Dir) {
-	must(d.Copy(t.Context(), "pinned", text("x")))
-	must(d.Copy(t.Context(), "half", func(w io.Writer) error {
+	must(d.copy(t.Context(), "pinned", text("x")))
+	must(d.copy(t.Context(), "half", func(w io.Writer) error {
 		must(w.Write(make([]byte, 2*writeBuffer)))
 		return d.Write("f", func(w io.Writer) error {
 			must(w.Write(make([]byte, 2*writeBuffer)))

@@ -2,6 +2,7 @@ package state
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +15,28 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"batchwell/pipeline/storage"
 )
+
+type pinnedCopy struct {
+	storage.Blob
+	Release func()
+}
+
+func nameOf(key string) Name {
+	sum := sha256.Sum256([]byte(key))
+	return Name(sum[:16])
+}
+
+func (d *Dir) copy(ctx context.Context, key string, fill func(io.Writer) error) (*pinnedCopy, error) {
+	unpin := d.Copies.Pin(nameOf(key))
+	blob, err := d.Copies.Open(ctx, nameOf(key), fill)
+	if err != nil {
+		unpin()
+	}
+	return &pinnedCopy{blob, unpin}, err
+}
 
 // Two Dirs on one path share nothing but files and locks, as two processes do.
 
@@ -25,7 +47,7 @@ func TestACopyIsMadeOnce(t *testing.T) {
 	var group sync.WaitGroup
 	for i := range 16 {
 		group.Go(func() {
-			c := must(dirs[i%2].Copy(t.Context(), "key", func(w io.Writer) error {
+			c := must(dirs[i%2].copy(t.Context(), "key", func(w io.Writer) error {
 				fills.Add(1)
 				time.Sleep(claimPoll)
 				return text("content")(w)
@@ -46,33 +68,33 @@ func TestACopyIsMadeOnce(t *testing.T) {
 func TestTheLongestUnusedCopyGoesAndOneInUseNever(t *testing.T) {
 	d := openDir(t, t.TempDir(), 30)
 	other, ten := openDir(t, d.path, 30), text("0123456789")
-	held := must(other.Copy(t.Context(), "held", ten))
-	twice := must(other.Copy(t.Context(), "held", ten))
+	held := must(other.copy(t.Context(), "held", ten))
+	twice := must(other.copy(t.Context(), "held", ten))
 	twice.Release()
 	twice.Release()
 	for _, key := range []string{"reused", "stale", "reused", "new"} {
-		must(d.Copy(t.Context(), key, ten)).Release()
+		must(d.copy(t.Context(), key, ten)).Release()
 	}
 	for key, want := range map[string]bool{"held": true, "reused": true, "stale": false, "new": true} {
-		if _, err := d.Open(nameOf(key).stored()); (err == nil) != want {
+		if _, err := d.Open(d.Copies.stored(nameOf(key))); (err == nil) != want {
 			t.Errorf("%s: %v", key, err)
 		}
 	}
-	_, err := d.Copy(t.Context(), "large", text(strings.Repeat("x", 21)))
+	_, err := d.copy(t.Context(), "large", text(strings.Repeat("x", 21)))
 	wantNoSpace(t, d, err, "10 B is in use")
-	wantFiles(t, d, copiesFolder, 3)
+	wantFiles(t, d, d.Copies.folder, 3)
 	if readWhole(t, held) != "0123456789" {
 		t.Error("the copy in use changed")
 	}
 	held.Release()
-	must(d.Copy(t.Context(), "large", text(strings.Repeat("x", 30)))).Release()
+	must(d.copy(t.Context(), "large", text(strings.Repeat("x", 30)))).Release()
 }
 
 func TestABombStopsAtTheQuota(t *testing.T) {
 	const quota = 4 * writeBuffer
 	d := openDir(t, t.TempDir(), quota)
 	written := 0
-	_, err := d.Copy(t.Context(), "bomb", func(w io.Writer) error {
+	_, err := d.copy(t.Context(), "bomb", func(w io.Writer) error {
 		for ; written < 100*quota; written += 1024 {
 			if _, err := w.Write(make([]byte, 1024)); err != nil {
 				return errors.New("the cause is lost")
@@ -85,22 +107,22 @@ func TestABombStopsAtTheQuota(t *testing.T) {
 		t.Errorf("took %d bytes", written)
 	}
 	wantFiles(t, d, workFolder, 0)
-	must(d.Copy(t.Context(), "fits", text(strings.Repeat("x", quota)))).Release()
+	must(d.copy(t.Context(), "fits", text(strings.Repeat("x", quota)))).Release()
 }
 
 func TestAWaiterMayLeaveOrTakeOver(t *testing.T) {
 	d, failure := openDir(t, t.TempDir(), 100), errors.New("failure")
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := d.Copy(t.Context(), "key", func(io.Writer) error {
+	_, err := d.copy(t.Context(), "key", func(io.Writer) error {
 		for _, waiter := range []*Dir{d, openDir(t, d.path, 100)} {
-			if _, err := waiter.Copy(ended, "key", text("x")); !errors.Is(err, context.Canceled) {
+			if _, err := waiter.copy(ended, "key", text("x")); !errors.Is(err, context.Canceled) {
 				t.Errorf("the waiter got %v", err)
 			}
 		}
 		return failure
 	})
-	if !errors.Is(err, failure) || readWhole(t, must(d.Copy(t.Context(), "key", text("second")))) != "second" {
+	if !errors.Is(err, failure) || readWhole(t, must(d.copy(t.Context(), "key", text("second")))) != "second" {
 		t.Errorf("got %v", err)
 	}
 }
@@ -114,9 +136,9 @@ func TestProcessesChurnWithinOneQuota(t *testing.T) {
 		group.Go(func() {
 			for i := range 50 {
 				key := fmt.Sprintf("%0*d", size, (i*7+process)%13)
-				c := must(d.Copy(t.Context(), key, text(key)))
-				check(d.withLedger(func(*int64) error {
-					if stored := len(must(d.List(copiesFolder))) * size; stored > quota {
+				c := must(d.copy(t.Context(), key, text(key)))
+				check(d.Copies.withLedger(func(*int64) error {
+					if stored := len(must(d.List(d.Copies.folder))) * size; stored > quota {
 						t.Errorf("%d bytes are stored", stored)
 					}
 					return nil
@@ -134,9 +156,9 @@ func TestProcessesChurnWithinOneQuota(t *testing.T) {
 func TestADamagedLedgerIsCountedAgain(t *testing.T) {
 	d := openDir(t, t.TempDir(), 10)
 	for _, damage := range []string{"", "abc", "\xff\xff\xff\xff\xff\xff\xff\xff", "whatever text"} {
-		check(os.WriteFile(filepath.Join(d.path, ledgerName), []byte(damage), fileMode))
-		must(d.Copy(t.Context(), damage, text("0123456789"))).Release()
-		wantFiles(t, d, copiesFolder, 1)
+		check(os.WriteFile(filepath.Join(d.path, d.Copies.folder+ledgerSuffix), []byte(damage), fileMode))
+		must(d.copy(t.Context(), damage, text("0123456789"))).Release()
+		wantFiles(t, d, d.Copies.folder, 1)
 	}
 }
 
@@ -147,14 +169,30 @@ func TestMoreCopiesInUseThanDescriptors(t *testing.T) {
 	check(unix.Setrlimit(unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: 100, Max: before.Max}))
 	defer func() { check(unix.Setrlimit(unix.RLIMIT_NOFILE, &before)) }()
 	d := openDir(t, path, 1<<20)
-	copies := make([]*Copy, 300)
+	copies := make([]*pinnedCopy, 300)
 	for i := range copies {
-		copies[i] = must(d.Copy(t.Context(), fmt.Sprint(i), text(fmt.Sprint(i))))
+		copies[i] = must(d.copy(t.Context(), fmt.Sprint(i), text(fmt.Sprint(i))))
 	}
 	for i, c := range copies {
 		if got := readWhole(t, c); got != fmt.Sprint(i) {
 			t.Errorf("copy %d read %s", i, got)
 		}
 		c.Release()
+	}
+}
+
+func TestIndexesInUseMayExceedTheirQuota(t *testing.T) {
+	d := openDir(t, t.TempDir(), 0)
+	d.Indexes.quota.Max = 15
+	ten := text("0123456789")
+	check(d.Indexes.Add(t.Context(), nameOf("unused"), ten))
+	for _, key := range []string{"first", "second"} {
+		defer d.Indexes.Pin(nameOf(key))()
+		check(d.Indexes.Add(t.Context(), nameOf(key), ten))
+	}
+	for key, want := range map[string]bool{"unused": false, "first": true, "second": true} {
+		if _, err := d.Indexes.ReadFile(nameOf(key)); (err == nil) != want {
+			t.Errorf("%s: %v", key, err)
+		}
 	}
 }
