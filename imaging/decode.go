@@ -21,7 +21,7 @@ type request struct {
 }
 
 // decode returns pixels as stored that include the region, valid until the next call.
-func (w *Worker) decode(f *file, req request) (resample.Image, error) {
+func (w *Renderer) decode(f *file, req request) (resample.Image, error) {
 	defer w.countDecoding(time.Now())
 	if f.turbo() {
 		return w.decodeJPEG(f, req)
@@ -38,7 +38,7 @@ func (w *Worker) decode(f *file, req request) (resample.Image, error) {
 	return out, nil
 }
 
-func (w *Worker) decodeJPEG(f *file, req request) (resample.Image, error) {
+func (w *Renderer) decodeJPEG(f *file, req request) (resample.Image, error) {
 	channels := f.jpegChannels(req.channels)
 	if channels != req.channels {
 		req.into = nil
@@ -67,7 +67,7 @@ const rowSlack = 64
 
 // room lays out an image in into, or else in scratch memory. There no row starts
 // at a multiple of 16 bytes, where libjpeg-turbo would write it past the cache.
-func (w *Worker) room(rect image.Rectangle, channels int, into []byte) resample.Image {
+func (w *Renderer) room(rect image.Rectangle, channels int, into []byte) resample.Image {
 	if into != nil {
 		return dense(into, rect.Size(), channels)
 	}

@@ -61,15 +61,15 @@ func TestASmallGIFFrameLiesOnItsScreen(t *testing.T) {
 func TestProbe(t *testing.T) {
 	photo, small := image.Pt(69, 53), image.Pt(21, 14)
 	for name, want := range map[string]Info{
-		"progressive.jpg": {"jpeg", "progressive rgb", photo, 1},
-		"arithmetic.jpg":  {"jpeg", "arithmetic rgb", photo, 1},
-		"rgb-coded.jpg":   {"jpeg", "rgb-coded", photo, 1},
-		"ycck.jpg":        {"jpeg", "ycck", image.Pt(37, 29), 1},
-		"turn-6.jpg":      {"jpeg", "rgb", image.Pt(35, 19), 6},
-		"turn-8.webp":     {"webp", "rgb", small, 8},
-		"palette.png":     {"png", "4-bit palette", small, 1},
-		"grey-alpha.png":  {"png", "grey+alpha", small, 1},
-		"fax.tiff":        {"tiff", "1-bit grey", small, 1},
+		"progressive.jpg": {"jpeg", "progressive rgb", photo, 1, false, false, 8},
+		"arithmetic.jpg":  {"jpeg", "arithmetic rgb", photo, 1, false, false, 8},
+		"rgb-coded.jpg":   {"jpeg", "rgb-coded", photo, 1, false, false, 8},
+		"ycck.jpg":        {"jpeg", "ycck", image.Pt(37, 29), 1, false, false, 8},
+		"turn-6.jpg":      {"jpeg", "rgb", image.Pt(35, 19), 6, false, false, 8},
+		"turn-8.webp":     {"webp", "rgb", small, 8, false, false, 8},
+		"palette.png":     {"png", "4-bit palette", small, 1, true, false, 4},
+		"grey-alpha.png":  {"png", "grey+alpha", small, 1, false, true, 8},
+		"fax.tiff":        {"tiff", "1-bit grey", small, 1, false, true, 1},
 	} {
 		if got, err := Probe(sample(t, name)); got != want || err != nil {
 			t.Errorf("%s: got %+v and %v", name, got, err)

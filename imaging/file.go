@@ -30,6 +30,7 @@ func open(data []byte) (file, error) {
 	case jpegFormat:
 		f.jpeg, err = jpeg.ReadHeader(data)
 		f.size = f.jpeg.Size
+		f.depth = 8
 	default:
 		err = f.readConfig()
 	}

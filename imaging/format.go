@@ -66,6 +66,12 @@ type Info struct {
 	Size image.Point
 	// Orientation is the EXIF value, 1 if there is none.
 	Orientation int
+	// Palette is true if the pixels are indices into a table of colours.
+	Palette bool
+	// Grey is true if a pixel has one level, with or without alpha.
+	Grey bool
+	// Depth is the bits in a sample: at most 8, or 16.
+	Depth int
 }
 
 // Probe reads an image's header.
@@ -74,5 +80,13 @@ func Probe(encoded []byte) (Info, error) {
 	if err != nil {
 		return Info{}, err
 	}
-	return Info{Format: f.format.name, Kind: f.kind(), Size: f.size, Orientation: int(f.orientation())}, nil
+	return Info{
+		Format: f.format.name, Kind: f.kind(), Size: f.size, Orientation: int(f.orientation()),
+		Palette: f.colours == "palette", Grey: f.grey(), Depth: f.depth,
+	}, nil
+}
+
+// Extensions lists how the names of the images that are read usually end.
+var Extensions = []string{
+	".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".jpe", ".jfif", ".ppm", ".pgm", ".pbm", ".pnm",
 }

@@ -53,11 +53,11 @@ func planOf(t failer, size image.Point, draw uint64, transforms ...Transform) *P
 }
 
 // shared serves every test, so that what one call leaves in it would show in the next.
-var shared Worker
+var shared Renderer
 
 func tryRender(o Options, data []byte, draw uint64) ([]byte, *Plan, error) {
 	r, p := NewRecipe(o), new(Plan)
-	src, _, err := shared.Header(r, data)
+	src, _, err := r.Header(data)
 	if err == nil {
 		err = r.Plan(p, src, draw)
 	}

@@ -11,7 +11,7 @@ import (
 // RenderMask writes p.Size() values of a mask that is stored as p's image is,
 // sampling the nearest and giving borders the value pad. With colors, a value is
 // its colour's place in that list; without, its palette index or its grey level.
-func (w *Worker) RenderMask(dst []int32, encoded []byte, p *Plan, colors [][3]uint8, pad int32) error {
+func (w *Renderer) RenderMask(dst []int32, encoded []byte, p *Plan, colors [][3]uint8, pad int32) error {
 	defer w.trim()
 	f, err := p.recipe.openToDecode(encoded)
 	if err != nil {
@@ -59,7 +59,7 @@ func (p *Plan) nearest(a axis) []int {
 }
 
 // maskValues decodes the whole mask, each value little-endian in a pixel's four channels.
-func (w *Worker) maskValues(f *file, colors [][3]uint8) (resample.Image, error) {
+func (w *Renderer) maskValues(f *file, colors [][3]uint8) (resample.Image, error) {
 	all := image.Rectangle{Max: f.size}
 	switch {
 	case len(colors) > 0:
@@ -86,7 +86,7 @@ func (w *Worker) maskValues(f *file, colors [][3]uint8) (resample.Image, error) 
 }
 
 // maskSamples decodes a grey or palette image. Channels counts the bytes of a pixel.
-func (w *Worker) maskSamples(f *file) (resample.Image, error) {
+func (w *Renderer) maskSamples(f *file) (resample.Image, error) {
 	all := image.Rectangle{Max: f.size}
 	if f.format == jpegFormat {
 		return w.decode(f, request{region: all, shrink: 1, channels: 1})

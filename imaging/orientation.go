@@ -50,7 +50,7 @@ func (o orientation) turn(m resample.Image) resample.Image {
 }
 
 // decodeTurned is decode for a region of the upright image.
-func (w *Worker) decodeTurned(f *file, req request, o orientation) (resample.Image, error) {
+func (w *Renderer) decodeTurned(f *file, req request, o orientation) (resample.Image, error) {
 	if !o.turns() {
 		return w.decode(f, req)
 	}

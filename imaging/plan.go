@@ -90,12 +90,12 @@ func (p *Plan) sizeAfter(steps int) image.Point {
 // Size is the size of the result.
 func (p *Plan) Size() image.Point { return p.sizeAfter(len(p.steps)) }
 
-// Bytes is the length of what Worker.Render and Worker.Finish write.
+// Bytes is the length of what Renderer.Render and Renderer.Finish write.
 func (p *Plan) Bytes() int {
 	return p.bytesOf(p.Size()) * elementBytes[p.recipe.options.Element]
 }
 
-// PreparedBytes is the length of what Worker.Prepare writes.
+// PreparedBytes is the length of what Renderer.Prepare writes.
 func (p *Plan) PreparedBytes() int { return p.bytesOf(p.sizeAfter(p.leading)) }
 
 func (p *Plan) bytesOf(size image.Point) int { return size.X * size.Y * p.recipe.options.Channels }

@@ -17,7 +17,7 @@ var plainPNGChannels = map[string]int{"grey": 1, "rgb": 3, "rgba": 4}
 
 // decodePlainPNG decodes the usual PNG, of 8 bits and not interlaced, twice as
 // fast as image/png. It leaves every other one to that, and every flaw too.
-func (w *Worker) decodePlainPNG(f *file, wanted int) (resample.Image, bool) {
+func (w *Renderer) decodePlainPNG(f *file, wanted int) (resample.Image, bool) {
 	const interlaceAt = 28
 	channels := plainPNGChannels[f.colours]
 	if f.format != pngFormat || f.depth != 8 || channels < wanted || f.data[interlaceAt] != 0 {

@@ -44,7 +44,7 @@ func TestPlainPNGsEqualTheStandardDecoders(t *testing.T) {
 		f, err := open(filteredPNG(size, colourType, rows))
 		must(t, err)
 		wanted := min(rapid.SampledFrom([]int{1, 3, 4}).Draw(t, "wanted"), channels)
-		got, ok := new(Worker).decodePlainPNG(&f, wanted)
+		got, ok := new(Renderer).decodePlainPNG(&f, wanted)
 		slow, err := f.decodeInGo()
 		must(t, err)
 		if !ok || !samePixels(got, slow) {
@@ -77,7 +77,7 @@ func FuzzPNG(f *testing.F) {
 			if err != nil {
 				continue
 			}
-			if got, ok := new(Worker).decodePlainPNG(&file, 1); ok {
+			if got, ok := new(Renderer).decodePlainPNG(&file, 1); ok {
 				if slow, err := file.decodeInGo(); err == nil && !samePixels(got, slow) {
 					t.Fatal("the pixels differ")
 				}

@@ -1,6 +1,6 @@
 // Package imaging decodes images and applies transforms to them, and to their
 // boxes and masks. A Recipe says what to do, a Plan fixes the geometry for one
-// image, and a Worker makes the pixels.
+// image, and a Renderer makes the pixels.
 package imaging
 
 import (
@@ -36,6 +36,7 @@ type Recipe struct {
 	options Options
 	// leading counts the transforms before the first random one.
 	leading int
+	key     string
 	// converter is nil if the output is interleaved uint8.
 	converter *resample.Converter
 }
@@ -50,6 +51,7 @@ func NewRecipe(o Options) *Recipe {
 	if o.Element != resample.Uint8 || o.Planar && o.Channels > 1 {
 		r.converter = resample.NewConverter(o.Element, o.Channels, o.Mean, o.Std, o.Planar)
 	}
+	r.key = r.cacheKey()
 	return r
 }
 
@@ -67,9 +69,11 @@ func (r *Recipe) CanDropBoxes() bool {
 	return slices.ContainsFunc(r.options.Transforms, Transform.crops)
 }
 
-// CacheKey holds all that decides, for given bytes, whether Worker.Prepare
+// CacheKey holds all that decides, for given bytes, whether Renderer.Prepare
 // succeeds and what it gives. Raise its version when those pixels change.
-func (r *Recipe) CacheKey() string {
+func (r *Recipe) CacheKey() string { return r.key }
+
+func (r *Recipe) cacheKey() string {
 	o := r.options
 	key := fmt.Sprintf("v1 %s channels=%d upright=%t pixels=%d scans=%d",
 		DecoderName(), o.Channels, o.Upright, o.MaxPixels, o.MaxScans)

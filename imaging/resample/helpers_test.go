@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"batchwell/internal/cpu"
 	"batchwell/testdata/seeded"
 )
 
@@ -129,3 +130,6 @@ func requireWithin(t rapid.TB, label string, got, want Image, levels int) {
 		}
 	}
 }
+
+// available lists the kernels that this processor runs.
+var available = byPath[:cpu.Best+1]

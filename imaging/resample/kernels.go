@@ -1,9 +1,6 @@
 package resample
 
-import (
-	"os"
-	"slices"
-)
+import "batchwell/internal/cpu"
 
 //go:generate go run -C gen . ../kernels_amd64.s
 
@@ -22,19 +19,11 @@ type kernels struct {
 	vectorBytes int
 }
 
-var (
-	// available lists what this processor runs, the fastest first.
-	available = append(accelerated(), &portable)
-	chosen    = choose(os.Getenv("BATCHWELL_CPU"))
-)
+// chosen is the kernels in use.
+var chosen = byPath[cpu.Chosen]
 
-func choose(name string) *kernels {
-	return available[max(slices.IndexFunc(available, func(k *kernels) bool { return k.name == name }), 0)]
-}
-
-// CPUPath names the kernels in use: "avx512", "avx2" or "portable". The
-// variable BATCHWELL_CPU can name a slower path than the processor's best.
-func CPUPath() string { return chosen.name }
+// CPUPath is cpu.Chosen's name.
+func CPUPath() string { return cpu.Chosen.String() }
 
 // zeroByte in a shuffle's order gives a zero.
 const zeroByte = 0x80

@@ -2,21 +2,18 @@
 
 package resample
 
-import "github.com/klauspost/cpuid/v2"
+import "batchwell/internal/cpu"
 
-var (
-	avx2   = kernels{name: "avx2", vectorBytes: avx2Bytes, lanes: 4, horizontal: horizontalAVX2, vertical: verticalUpToAVX2, pick: pickAVX2}
-	avx512 = kernels{name: "avx512", vectorBytes: avx512Bytes, lanes: 16, horizontal: horizontalAVX512, vertical: verticalUpToAVX512, pick: pickAVX2}
-)
-
-func accelerated() []*kernels {
-	switch {
-	case !cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3, cpuid.F16C):
-		return nil
-	case !cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512BW, cpuid.AVX512VL, cpuid.AVX512VBMI, cpuid.AVX512VNNI):
-		return []*kernels{&avx2}
-	}
-	return []*kernels{&avx512, &avx2}
+var byPath = []*kernels{
+	cpu.Portable: &portable,
+	cpu.AVX2: {
+		name: "avx2", vectorBytes: avx2Bytes, lanes: 4,
+		horizontal: horizontalAVX2, vertical: verticalUpToAVX2, pick: pickAVX2,
+	},
+	cpu.AVX512: {
+		name: "avx512", vectorBytes: avx512Bytes, lanes: 16,
+		horizontal: horizontalAVX512, vertical: verticalUpToAVX512, pick: pickAVX2,
+	},
 }
 
 const (

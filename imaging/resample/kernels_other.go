@@ -2,7 +2,7 @@
 
 package resample
 
-func accelerated() []*kernels { return nil }
+var byPath = []*kernels{&portable}
 
 func (*Converter) normalizeVectors([]byte, []byte, *normalization) int { return 0 }
 

@@ -122,14 +122,3 @@ func TestMisuseNeverReachesTheKernels(t *testing.T) {
 		})
 	}
 }
-
-func TestOnlyAvailablePathsCanBeChosen(t *testing.T) {
-	for _, k := range available {
-		if got := choose(k.name); got != k {
-			t.Errorf("%s chose %s", k.name, got.name)
-		}
-	}
-	if got := choose("avx1024"); got != available[0] {
-		t.Errorf("an unknown path chose %s", got.name)
-	}
-}

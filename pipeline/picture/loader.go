@@ -1,15 +1,9 @@
-// Package picture gets an image's pixels: from the cache, or by reading and
-// decoding it on a worker.
 package picture
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
-	"image"
 	"time"
-
-	"github.com/zeebo/xxh3"
 
 	"batchwell/imaging"
 	"batchwell/metrics"
@@ -21,179 +15,152 @@ import (
 	"batchwell/pipeline/work"
 )
 
+// ErrNotCached is the error for an omitted image that the cache does not hold.
+var ErrNotCached = errors.New("the image is not in the cache")
+
 // Image is an encoded image: bytes from a record, or a file not read yet.
 type Image struct {
 	Encoded []byte
-	File    *storage.Info
 	// Identity tells these bytes from all others, if File is nil.
 	Identity []byte
+	// Omitted is true if there is only the Identity, so that only the cache can give the image.
+	Omitted bool
+
+	File *storage.Info
+	// Replaceable is true if the file is wanted in whichever version it has when it is read.
+	Replaceable bool
 }
 
-// Job is one image to render.
-type Job struct {
+// Request is one image to render.
+type Request struct {
 	Image
-	Recipe *imaging.Recipe
-	// RecipeKey is Recipe.CacheKey(), which is slow to ask for each time.
+	Recipe    *imaging.Recipe
 	RecipeKey string
 	Draw      uint64
 	// Plan receives the image's geometry.
 	Plan *imaging.Plan
-	// Place returns where the pixels go, once Plan is known.
+	// Place returns where the pixels go, once Plan is known. It is called again if the file is replaced.
 	Place func() ([]byte, error)
 }
 
-// Loader belongs to one goroutine.
+// Loader belongs to one goroutine, which must not hold a worker when it calls.
 type Loader struct {
-	Tree    *storage.Tree
-	Limits  *limit.Set
-	Metrics *metrics.Metrics
-	Lane    *work.Lane
-	// Buffers holds the files that are read.
+	// Buffers holds the files that are read, until its owner frees it.
 	Buffers *memory.Arena
 	// Cache may be nil.
 	Cache *cache.View
-	// Thorough decodes all of each image, also the part that a crop leaves out.
+	// Thorough decodes all of each image, also the part that a crop leaves out, and writes no pixels.
 	Thorough bool
 	// Spent adds up the time taken by this loader's calls, waiting included.
 	Spent time.Duration
 	// Uncached counts the images that were rendered and are not in the cache.
 	Uncached int
 
+	decoders *Decoders
+	share    *work.Share
+	// large holds a large file, only until its image is decoded.
+	large   memory.Arena
 	keyText []byte
+
+	Tree    *storage.Tree
+	Limits  *limit.Set
+	Metrics *metrics.Metrics
+	Lane    *work.Lane
 }
 
-// Render writes the finished image. Neither its bytes nor whether it fails
-// depend on the cache.
-func (l *Loader) Render(ctx context.Context, job Job) error {
+// NewLoader makes a loader that works in share's turns, and charges the account of buffers.
+func (d *Decoders) NewLoader(share *work.Share, buffers *memory.Arena) *Loader {
+	return &Loader{Buffers: buffers, decoders: d, share: share, large: memory.Arena{Account: buffers.Account}}
+}
+
+// Render writes the finished image. Neither its bytes nor whether it fails depend on the cache.
+func (l *Loader) Render(ctx context.Context, request Request) error {
+	l.adopt()
 	defer l.count(time.Now())
-	var claim *cache.Claim
-	if l.Cache != nil {
-		entry, missing, err := l.Cache.Fetch(ctx, l.key(job), l.Buffers)
+	return l.withLatest(ctx, &request.Image, func() error {
+		entry, claim, err := l.fetch(ctx, &request)
 		if err != nil {
 			return err
 		}
 		if entry != nil {
 			defer entry.Release()
-			return l.renderCached(ctx, job, entry)
+			return l.finish(ctx, &request, entry)
 		}
-		if claim = missing; claim != nil {
+		if claim != nil {
 			defer claim.Abandon()
 		}
-	}
-	return l.withBytes(ctx, job.Image, func(worker *imaging.Worker, encoded []byte) error {
-		source, scratch, err := worker.Header(job.Recipe, encoded)
-		if err != nil {
-			return err
-		}
-		return l.withPlan(ctx, worker, job, source, scratch, func(dst []byte) error {
-			if l.Thorough {
-				return worker.Verify(encoded, job.Plan)
-			}
-			if entry := prepare(worker, claim, encoded, job.Plan, source); entry != nil {
-				defer entry.Release()
-				worker.Finish(dst, entry.Data, job.Plan)
-				return nil
-			}
-			l.Uncached++
-			return worker.Render(dst, encoded, job.Plan)
+		return l.withBytes(ctx, &request.Image, func(encoded []byte) error {
+			return l.decode(ctx, &request, encoded, claim)
 		})
 	})
 }
 
-func (l *Loader) renderCached(ctx context.Context, job Job, entry *cache.Entry) error {
-	return l.onWorker(ctx, func(worker *imaging.Worker) error {
-		return l.withPlan(ctx, worker, job, unpackSource(entry.Meta), 0, func(dst []byte) error {
-			worker.Finish(dst, entry.Data, job.Plan)
-			return nil
+// Measure fills request.Plan from the image's header alone.
+func (l *Loader) Measure(ctx context.Context, request Request) error {
+	l.adopt()
+	return l.withLatest(ctx, &request.Image, func() error {
+		return l.withBytes(ctx, &request.Image, func(encoded []byte) error {
+			source, _, err := request.Recipe.Header(encoded)
+			if err != nil {
+				return err
+			}
+			return request.Recipe.Plan(request.Plan, source, request.Draw)
 		})
-	})
-}
-
-// prepare makes the cache's entry. It gives nil if there is no room, and also
-// if the image is damaged: the damage may lie outside this draw's crop.
-func prepare(worker *imaging.Worker, claim *cache.Claim, encoded []byte, plan *imaging.Plan, source imaging.Source) *cache.Entry {
-	if claim == nil {
-		return nil
-	}
-	prepared := claim.Reserve(plan.PreparedBytes())
-	if prepared == nil || worker.Prepare(prepared, encoded, plan) != nil {
-		return nil
-	}
-	return claim.Commit(packSource(source))
-}
-
-func (l *Loader) withPlan(ctx context.Context, worker *imaging.Worker, job Job, source imaging.Source, scratch int64, render func(dst []byte) error) error {
-	if err := job.Recipe.Plan(job.Plan, source, job.Draw); err != nil {
-		return err
-	}
-	dst, err := job.Place()
-	if err != nil {
-		return err
-	}
-	return l.Lane.WithScratch(ctx, worker, scratch+job.Plan.ScratchBytes(), l.Buffers, func() error { return render(dst) })
-}
-
-// Measure fills job.Plan from the image's header alone.
-func (l *Loader) Measure(ctx context.Context, job Job) error {
-	return l.withBytes(ctx, job.Image, func(worker *imaging.Worker, encoded []byte) error {
-		source, _, err := worker.Header(job.Recipe, encoded)
-		if err != nil {
-			return err
-		}
-		return job.Recipe.Plan(job.Plan, source, job.Draw)
 	})
 }
 
 // RenderMask writes the values of a mask that follows plan.
-func (l *Loader) RenderMask(ctx context.Context, dst []int32, mask Image, plan *imaging.Plan, colors [][3]uint8, pad int32) error {
+func (l *Loader) RenderMask(
+	ctx context.Context, dst []int32, mask Image, plan *imaging.Plan, colors [][3]uint8, pad int32,
+) error {
+	l.adopt()
 	defer l.count(time.Now())
-	return l.withBytes(ctx, mask, func(worker *imaging.Worker, encoded []byte) error {
-		return l.Lane.WithScratch(ctx, worker, plan.MaskScratchBytes(), l.Buffers, func() error {
-			return worker.RenderMask(dst, encoded, plan, colors, pad)
+	return l.withLatest(ctx, &mask, func() error {
+		return l.withBytes(ctx, &mask, func(encoded []byte) error {
+			return l.onWorker(ctx, plan.MaskScratchBytes(), func(renderer *imaging.Renderer) error {
+				return renderer.RenderMask(dst, encoded, plan, colors, pad)
+			})
 		})
 	})
 }
 
-// Read returns a whole file.
-func (l *Loader) Read(ctx context.Context, file storage.Info) ([]byte, error) {
-	if err := l.Limits.Record.Check(file.Size); err != nil {
-		return nil, skippable(err)
-	}
-	data, err := l.Buffers.Alloc(int(file.Size))
+func (l *Loader) decode(ctx context.Context, request *Request, encoded []byte, claim *cache.Claim) error {
+	source, scratch, err := request.Recipe.Header(encoded)
 	if err != nil {
+		return err
+	}
+	dst, err := request.place(source)
+	if err != nil {
+		return err
+	}
+	plan := request.Plan
+	return l.onWorker(ctx, scratch+plan.ScratchBytes(), func(renderer *imaging.Renderer) error {
+		if l.Thorough {
+			return renderer.Verify(encoded, plan)
+		}
+		entry := prepare(renderer, claim, encoded, plan, source)
+		if entry == nil {
+			l.Uncached++
+			return renderer.Render(dst, encoded, plan)
+		}
+		defer entry.Release()
+		renderer.Finish(dst, entry.Data, plan)
+		return nil
+	})
+}
+
+func (r *Request) place(source imaging.Source) ([]byte, error) {
+	if err := r.Recipe.Plan(r.Plan, source, r.Draw); err != nil {
 		return nil, err
 	}
-	start := time.Now()
-	err = l.Tree.Blob(file).Read(ctx, storage.Range{Dst: data})
-	l.Metrics.AddStage(metrics.Read, time.Since(start))
-	return data, err
+	return r.Place()
 }
 
-// withBytes reads the image before it takes a worker.
-func (l *Loader) withBytes(ctx context.Context, img Image, task func(*imaging.Worker, []byte) error) (err error) {
-	encoded := img.Encoded
-	if img.File != nil {
-		encoded, err = l.Read(ctx, *img.File)
-	}
-	if err == nil {
-		err = l.onWorker(ctx, func(worker *imaging.Worker) error { return task(worker, encoded) })
-	}
-	if err != nil && img.File != nil && ctx.Err() == nil {
-		return fault.From(err).At(fault.Place{File: img.File.Path})
-	}
-	return err
-}
-
-func (l *Loader) onWorker(ctx context.Context, task func(*imaging.Worker) error) error {
-	return l.explain(l.Lane.Do(ctx, func(worker *imaging.Worker) error {
-		start := time.Now()
-		err := task(worker)
-		decoding := worker.TakeDecodeTime()
-		l.Metrics.AddStage(metrics.Decode, decoding)
-		l.Metrics.AddStage(metrics.Transform, time.Since(start)-decoding)
-		l.Metrics.AddImageWarnings(worker.TakeWarnings())
-		return err
-	}))
+// onWorker waits for the scratch memory first, so that a large image holds no worker while it waits.
+func (l *Loader) onWorker(ctx context.Context, scratch int64, task func(*imaging.Renderer) error) error {
+	return l.decoders.withScratch(ctx, scratch, l.Buffers.Account, func() error {
+		return l.share.Do(ctx, func() error { return l.decoders.withRenderer(scratch, task) })
+	})
 }
 
 func (l *Loader) count(since time.Time) { l.Spent += time.Since(since) }
@@ -204,8 +171,12 @@ func (l *Loader) explain(err error) error {
 	if !ok {
 		return err
 	}
-	if bound, ok := map[string]limit.Limit{"pixels": l.Limits.Pixels, "scans": l.Limits.Scans}[bad.Limit]; ok {
-		return skippable(bound.Check(max(bad.Found, bound.Max+1)))
+	limits := &l.decoders.config.Limits
+	switch bad.Limit {
+	case "pixels":
+		return skippable(limits.Pixels.Check(bad.Found))
+	case "scans":
+		return skippable(limits.Scans.Check(bad.Found))
 	}
 	return fault.Content(bad.Code, "%s", bad.Detail).WithHint("%s", bad.Hint)
 }
@@ -215,26 +186,4 @@ func skippable(err error) error {
 	refusal := *fault.From(err)
 	refusal.Skippable = true
 	return &refusal
-}
-
-func (l *Loader) key(job Job) cache.Key {
-	l.keyText = append(append(l.keyText[:0], job.RecipeKey...), 0)
-	if job.File != nil {
-		l.keyText = append(append(l.keyText, 'f'), job.File.Identity()...)
-	} else {
-		l.keyText = append(append(l.keyText, 'r'), job.Identity...)
-	}
-	return xxh3.Hash128(l.keyText).Bytes()
-}
-
-func packSource(source imaging.Source) (meta [16]byte) {
-	binary.LittleEndian.PutUint32(meta[0:], uint32(source.Size.X))
-	binary.LittleEndian.PutUint32(meta[4:], uint32(source.Size.Y))
-	meta[8] = source.Orientation
-	return meta
-}
-
-func unpackSource(meta [16]byte) imaging.Source {
-	size := image.Pt(int(binary.LittleEndian.Uint32(meta[0:])), int(binary.LittleEndian.Uint32(meta[4:])))
-	return imaging.Source{Size: size, Orientation: meta[8]}
 }

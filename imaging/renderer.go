@@ -7,8 +7,8 @@ import (
 	"batchwell/imaging/resample"
 )
 
-// Worker holds the scratch memory of one goroutine. Its zero value is ready.
-type Worker struct {
+// Renderer holds the scratch memory of one goroutine. Its zero value is ready.
+type Renderer struct {
 	resampler resample.Resampler
 	passes    []pass
 	decoded   buffer
@@ -18,26 +18,26 @@ type Worker struct {
 }
 
 // Close gives up the worker's memory.
-func (w *Worker) Close() { *w = Worker{warnings: w.warnings, decoding: w.decoding} }
+func (w *Renderer) Close() { *w = Renderer{warnings: w.warnings, decoding: w.decoding} }
 
 // TakeWarnings returns the number of harmless flaws met in JPEGs since the last call.
-func (w *Worker) TakeWarnings() int {
+func (w *Renderer) TakeWarnings() int {
 	n := w.warnings
 	w.warnings = 0
 	return n
 }
 
 // TakeDecodeTime returns the time spent in decoders since the last call.
-func (w *Worker) TakeDecodeTime() time.Duration {
+func (w *Renderer) TakeDecodeTime() time.Duration {
 	spent := w.decoding
 	w.decoding = 0
 	return spent
 }
 
-func (w *Worker) countDecoding(since time.Time) { w.decoding += time.Since(since) }
+func (w *Renderer) countDecoding(since time.Time) { w.decoding += time.Since(since) }
 
 // Header checks an image's header against the limits, and says how much memory decoding it may take.
-func (w *Worker) Header(r *Recipe, encoded []byte) (src Source, scratchBytes int64, err error) {
+func (r *Recipe) Header(encoded []byte) (src Source, scratchBytes int64, err error) {
 	f, err := r.open(encoded)
 	if err != nil {
 		return Source{}, 0, err
@@ -47,19 +47,19 @@ func (w *Worker) Header(r *Recipe, encoded []byte) (src Source, scratchBytes int
 }
 
 // Render writes the finished image, p.Bytes() long, decoding only what it needs.
-func (w *Worker) Render(dst, encoded []byte, p *Plan) error {
+func (w *Renderer) Render(dst, encoded []byte, p *Plan) error {
 	return w.render(dst[:p.Bytes()], encoded, p, p.steps, p.recipe.converter)
 }
 
 // Prepare writes the image as it is before the first random transform:
 // interleaved uint8, p.PreparedBytes() long. If it succeeds, so does Render.
 // Render alone may still succeed, where the damage lies below a random crop.
-func (w *Worker) Prepare(dst, encoded []byte, p *Plan) error {
+func (w *Renderer) Prepare(dst, encoded []byte, p *Plan) error {
 	return w.render(dst[:p.PreparedBytes()], encoded, p, p.steps[:p.leading], nil)
 }
 
 // Finish turns what Prepare wrote into what Render writes.
-func (w *Worker) Finish(dst, prepared []byte, p *Plan) {
+func (w *Renderer) Finish(dst, prepared []byte, p *Plan) {
 	defer w.trim()
 	size := p.sizeAfter(p.leading)
 	w.passes = p.recipe.fold(w.passes[:0], size, p.steps[p.leading:])
@@ -67,7 +67,7 @@ func (w *Worker) Finish(dst, prepared []byte, p *Plan) {
 }
 
 // Verify decodes the whole image, whatever part of it p needs.
-func (w *Worker) Verify(encoded []byte, p *Plan) error {
+func (w *Renderer) Verify(encoded []byte, p *Plan) error {
 	defer w.trim()
 	f, err := p.open(encoded)
 	if err != nil {
@@ -77,7 +77,7 @@ func (w *Worker) Verify(encoded []byte, p *Plan) error {
 	return err
 }
 
-func (w *Worker) render(dst, encoded []byte, p *Plan, steps []step, converter *resample.Converter) error {
+func (w *Renderer) render(dst, encoded []byte, p *Plan, steps []step, converter *resample.Converter) error {
 	defer w.trim()
 	f, err := p.open(encoded)
 	if err != nil {
@@ -110,7 +110,7 @@ func (p *Plan) shrink(f *file) int {
 }
 
 // transform runs w.passes on src.
-func (w *Worker) transform(dst []byte, src resample.Image, converter *resample.Converter) {
+func (w *Renderer) transform(dst []byte, src resample.Image, converter *resample.Converter) {
 	for i := range w.passes {
 		p, last := &w.passes[i], i == len(w.passes)-1
 		var out resample.Image
@@ -132,7 +132,7 @@ func (w *Worker) transform(dst []byte, src resample.Image, converter *resample.C
 	}
 }
 
-func (w *Worker) draw(canvas, src resample.Image, p *pass) {
+func (w *Renderer) draw(canvas, src resample.Image, p *pass) {
 	if p.bordered() {
 		fill(canvas.Pix, p.fill[:canvas.Channels])
 	}
@@ -142,7 +142,7 @@ func (w *Worker) draw(canvas, src resample.Image, p *pass) {
 }
 
 // trim bounds what the worker keeps between calls.
-func (w *Worker) trim() {
+func (w *Renderer) trim() {
 	w.decoded.trim(8 << 20)
 	w.between[0].trim(2 << 20)
 	w.between[1].trim(2 << 20)

@@ -124,7 +124,7 @@ func TestAJPEGAllocatesNothing(t *testing.T) {
 	data, dst := sample(t, "420.jpg"), make([]byte, 24*24*3*4)
 	var p Plan
 	allocations := testing.AllocsPerRun(20, func() {
-		src, _, err := shared.Header(r, data)
+		src, _, err := r.Header(data)
 		must(t, err)
 		must(t, r.Plan(&p, src, 7))
 		if p.ScratchBytes() < 24*24*3 {
@@ -138,7 +138,7 @@ func TestAJPEGAllocatesNothing(t *testing.T) {
 }
 
 func TestAWorkerKeepsNoLargeBuffer(t *testing.T) {
-	var w Worker
+	var w Renderer
 	data := encodePNG(t, image.NewGray(image.Rect(0, 0, 2000, 1500)))
 	must(t, w.Verify(data, planOf(t, image.Pt(2000, 1500), 0)))
 	if w.decoded.bytes != nil {

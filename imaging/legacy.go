@@ -1,0 +1,4 @@
+package imaging
+
+// Worker is the former name of Renderer.
+type Worker = Renderer
