@@ -321,7 +321,9 @@ components:
     token:
       type: http
       scheme: bearer
-      description: Needed if the server has a `--token-file`, as it must unless it listens on loopback.
+      description: |
+        Needed if the server has a `--token-file`, as it must unless it listens on loopback.
+        On Linux, a server without one serves `/v1` only to its own user and root.
 
   parameters:
     id:
@@ -434,7 +436,7 @@ components:
         |---|---|
         | 400 | The spec or a parameter is malformed |
         | 401 | The token is missing or wrong |
-        | 403 | A path is outside the data folders, or the request is from a foreign web page or host name |
+        | 403 | A path is outside the data folders, or the request is from another user, a foreign web page or a foreign host name |
         | 404 | No such dataset, file or record |
         | 409 | The data changed under a cursor or a stream |
         | 413 | Past a limit |
@@ -512,6 +514,11 @@ components:
         decoder: {type: string, description: The JPEG decoder. Pixels depend on it.}
         outputs: {$ref: "#/components/schemas/Outputs"}
         warnings: {type: array, items: {type: string}, description: What to know of how the files were read.}
+        fingerprint: {type: string, description: "Equal between replicas only if their data, split and vocabularies are."}
+        vocabularies: {$ref: "#/components/schemas/Vocabularies"}
+        batch_size: {type: integer, description: Per shard.}
+        remainder: {$ref: "#/components/schemas/Remainder"}
+        max_skipped: {type: integer, format: int64, description: "With `on_error: skip`, the most for a shard in an epoch."}
     Batch:
       type: object
       required: [type, epoch, index, count, cursor, records, features]
@@ -522,6 +529,9 @@ components:
         count: {type: integer, description: Records in it.}
         cursor: {type: string}
         records: {$ref: "#/components/schemas/Tensor"}
+        filler:
+          description: "With `remainder: pad`, a bool for each record: true where it is a repeat that fills the batch."
+          allOf: [{$ref: "#/components/schemas/Tensor"}]
         features: {type: object, additionalProperties: {$ref: "#/components/schemas/Tensor"}}
         skipped:
           description: Why each record that on_error left out is bad. Absent if none was.
@@ -602,12 +612,15 @@ components:
       properties:
         id: {type: string}
         state: {$ref: "#/components/schemas/State"}
-        spec: {$ref: "#/components/schemas/Spec"}
+        spec:
+          anyOf:
+            - $ref: "#/components/schemas/Spec"
+            - {type: object, description: "As an earlier version registered it, if this one refuses it."}
         progress: {$ref: "#/components/schemas/Progress"}
         error: {$ref: "#/components/schemas/Problem"}
         records: {type: integer, format: int64}
         outputs: {$ref: "#/components/schemas/Outputs"}
-        vocabularies: {type: object, additionalProperties: {$ref: "#/components/schemas/Vocabulary"}}
+        vocabularies: {$ref: "#/components/schemas/Vocabularies"}
         format: {$ref: "#/components/schemas/Format"}
         files: {type: integer, description: How many files the patterns match.}
         warnings: {type: array, items: {type: string}}
@@ -769,7 +782,7 @@ components:
             size: {type: integer, minimum: 1, default: 32, description: Per shard.}
             mode: {$ref: "#/components/schemas/Mode"}
             by: {type: string, description: The feature whose length decides the buckets.}
-            remainder: {type: string, enum: [keep, drop], default: keep}
+            remainder: {$ref: "#/components/schemas/Remainder"}
             pad_multiple: {type: integer, minimum: 1}
     CSV:
       description: Settles what a table's content leaves ambiguous.
@@ -779,6 +792,7 @@ components:
         header: {type: boolean}
         columns: {type: array, items: {type: string}}
         delimiter: {type: string}
+        quote: {type: string, description: "With `none`, quote marks are ordinary characters."}
         decimal: {type: string}
         missing: {$ref: "#/components/schemas/Strings"}
         skip_rows: {type: integer, minimum: 0}
@@ -795,6 +809,7 @@ components:
             - {type: array, items: {$ref: "#/components/schemas/Key"}}
         dtype: {$ref: "#/components/schemas/DType"}
         shape: {$ref: "#/components/schemas/Shape"}
+        separator: {type: string, description: Splits a text value into a list.}
         default: {description: Stands in for a missing value.}
         pad: {description: The value that fills padding.}
         pad_to: {$ref: "#/components/schemas/Numbers"}
@@ -830,14 +845,14 @@ components:
           additionalProperties: false
           properties:
             image: {type: string}
-            dir: {type: string}
+            dir: {$ref: "#/components/schemas/Folders"}
             colors: {type: array, items: {type: array, items: {type: integer}}}
         geometry: {type: string, description: "The image feature whose source size, scale and offset to give."}
     Image:
       type: object
       additionalProperties: false
       properties:
-        dir: {type: string, description: The values name files under this folder.}
+        dir: {$ref: "#/components/schemas/Folders"}
         channels: {type: integer, enum: [1, 3, 4], default: 3}
         transforms: {type: array, items: {$ref: "#/components/schemas/Transform"}}
         filter: {type: string, enum: [bilinear, nearest, bicubic, lanczos, area], default: bilinear}
@@ -896,6 +911,14 @@ components:
           required: [files]
           properties:
             files: {$ref: "#/components/schemas/Strings"}
+    Vocabularies:
+      description: Each feature's names in id order, or their ids by name.
+      type: object
+      additionalProperties: {$ref: "#/components/schemas/Vocabulary"}
+    Remainder: {type: string, enum: [keep, drop, pad], default: keep}
+    Folders:
+      description: The values name files under this folder, glob or list of them. A name found in two is an error.
+      allOf: [{$ref: "#/components/schemas/Strings"}]
     Format: {type: string, enum: [tfrecord, csv, folder, tar]}
     Mode: {type: string, enum: [padded, fixed, ragged, bucketed]}
     DType:

@@ -53,7 +53,7 @@ func (known parameters) unknown(name string) error {
 	case known["shuffle"] != nil && (name == "size" || strings.HasPrefix(name, "batch")):
 		return refusal.WithHint(`the batch size belongs in the spec, as "batch": {"size": 32}; limit is the number of batches`)
 	}
-	return refusal.WithHint("did you mean %q?", fault.Nearest(name, names))
+	return refusal.WithHint("%s", fault.DidYouMean(name, names, "use one of those, or leave it out"))
 }
 
 // streamParameters are those that choose batches.

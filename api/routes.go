@@ -70,7 +70,7 @@ func noRoute(r *chi.Mux, c *call) error {
 	slices.Sort(patterns)
 	path := c.request.URL.Path
 	return fault.New(fault.NotFound, "unknown_route", "there is no route %s", fault.Quote(path)).
-		WithHint("the nearest is %s; /openapi.yaml describes them all", fault.Nearest(path, patterns))
+		WithHint("%s", fault.DidYouMean(path, patterns, "/openapi.yaml describes the routes"))
 }
 
 func wrongMethod(r *chi.Mux, c *call) error {

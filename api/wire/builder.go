@@ -50,10 +50,12 @@ func (b *builder) grow(n int) {
 	b.seal()
 	size := max(n, b.nextPiece)
 	b.nextPiece = min(2*size, maxPiece)
-	var piece []byte
-	if piece, b.err = b.alloc.Alloc(size); b.err == nil {
-		b.buf = piece[:0:size]
+	piece, err := b.alloc.Alloc(size)
+	if err != nil {
+		b.err = err
+		return
 	}
+	b.buf = piece[:0:size]
 }
 
 func (b *builder) seal() {
@@ -98,7 +100,7 @@ func (b *builder) finish() (net.Buffers, error) {
 // estimate guesses the bytes a batch's message takes from the allocator, given
 // what a run of its payload takes, so that most messages fit one piece.
 func estimate(b *batch.Batch, cost func(payload int) int) int {
-	total := 4*fieldsRoom + len(b.Cursor) + cost(8*len(b.Records))
+	total := 5*fieldsRoom + len(b.Cursor) + cost(8*len(b.Records)) + cost(len(b.Filler))
 	add := func(t *tensor.Tensor) {
 		if t == nil {
 			return
@@ -114,6 +116,17 @@ func estimate(b *batch.Batch, cost func(payload int) int) int {
 		add(b.Features[i].ItemLengths)
 	}
 	return total
+}
+
+// fillerOf marks the records that only fill the batch up.
+func fillerOf(b *batch.Batch) *tensor.Tensor {
+	marks := make([]byte, len(b.Filler))
+	for i, isFiller := range b.Filler {
+		if isFiller {
+			marks[i] = 1
+		}
+	}
+	return &tensor.Tensor{DType: tensor.Bool, Shape: tensor.Shape{len(marks)}, Data: marks}
 }
 
 // companion is a tensor that describes a feature's data.

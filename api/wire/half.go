@@ -47,7 +47,8 @@ func shortest(below, value, above float64, winsTies bool) float64 {
 	if math.IsInf(above, 0) {
 		above = value + (value - below)
 	}
-	low, high := (below+value)/2, (value+above)/2
+	low := (below + value) / 2
+	high := (value + above) / 2
 	for decimals := 0; ; decimals++ {
 		// At a power of two the interval is lopsided, and only the decimal nearest its middle may fit.
 		for _, near := range [...]float64{value, (low + high) / 2} {

@@ -33,6 +33,9 @@ func jsonBatch(b *batch.Batch, alloc memory.Allocator) (net.Buffers, error) {
 	j.string([]byte(b.Cursor), `",`)
 	records := tensor.OfInt64(b.Records, len(b.Records))
 	j.tensor("records", &records, nil)
+	if b.Filler != nil {
+		j.tensor("filler", fillerOf(b), nil)
+	}
 	j.literal(`"features":{`)
 	var scratch [2]companion
 	for i := range b.Features {
@@ -47,7 +50,8 @@ func jsonBatch(b *batch.Batch, alloc memory.Allocator) (net.Buffers, error) {
 
 // close relies on the last byte written being in buf: nothing here is included by reference.
 func (j *jsonBuilder) close(ending string) {
-	if last := len(j.buf) - 1; last >= 0 && j.buf[last] == ',' {
+	last := len(j.buf) - 1
+	if last >= 0 && j.buf[last] == ',' {
 		j.buf = j.buf[:last]
 	}
 	j.literal(ending)
@@ -56,7 +60,9 @@ func (j *jsonBuilder) close(ending string) {
 func (j *jsonBuilder) tensor(key string, t *tensor.Tensor, more []companion) {
 	j.string([]byte(key), `":`)
 	j.room(fieldsRoom + maxNumberText*len(t.Shape))
-	j.buf = append(append(append(j.buf, `{"dtype":"`...), t.DType.String()...), `","shape":[`...)
+	j.buf = append(j.buf, `{"dtype":"`...)
+	j.buf = append(j.buf, t.DType.String()...)
+	j.buf = append(j.buf, `","shape":[`...)
 	j.buf = appendIntegers(j.buf, t.Shape)
 	j.close(`],"data":`)
 	j.array(t, t.Shape, 0)
@@ -133,7 +139,8 @@ func appendEscaped(dst, text []byte) []byte {
 		if c >= ' ' && c != '"' && c != '\\' {
 			continue
 		}
-		dst, plain = append(dst, text[plain:i]...), i+1
+		dst = append(dst, text[plain:i]...)
+		plain = i + 1
 		switch c {
 		case '"', '\\':
 			dst = append(dst, '\\', c)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math"
 	"net"
@@ -22,6 +23,8 @@ const (
 	// sizeField follows a message's fixmap byte. msgp would shorten the number.
 	sizeField = "\xa4size\xcf\x00\x00\x00\x00\x00\x00\x00\x00"
 	sizeAt    = 1 + len(sizeField) - 8
+	// maxKeys is what a fixmap holds besides "size". Clients find the size at a fixed place.
+	maxKeys = 14
 
 	alignment = 16
 	// dataField is the key "data" and the bin 32 tag; four bytes of length follow.
@@ -38,8 +41,15 @@ func msgpackBatch(b *batch.Batch, alloc memory.Allocator) (net.Buffers, error) {
 		}
 		return payload
 	}))}
+	keys := 7
+	if b.Filler != nil {
+		keys++
+	}
+	if len(b.Skipped) > 0 {
+		keys++
+	}
 	m.room(fieldsRoom)
-	m.buf = appendOpening(m.buf, 7+min(len(b.Skipped), 1))
+	m.buf = appendOpening(m.buf, keys)
 	m.buf = msgp.AppendString(msgp.AppendString(m.buf, "type"), "batch")
 	m.buf = msgp.AppendInt64(msgp.AppendString(m.buf, "epoch"), b.Epoch)
 	m.buf = msgp.AppendInt64(msgp.AppendString(m.buf, "index"), b.Index)
@@ -48,6 +58,9 @@ func msgpackBatch(b *batch.Batch, alloc memory.Allocator) (net.Buffers, error) {
 	m.string(b.Cursor)
 	records := tensor.OfInt64(b.Records, len(b.Records))
 	m.tensor("records", &records, nil)
+	if b.Filler != nil {
+		m.tensor("filler", fillerOf(b), nil)
+	}
 	m.features(b.Features)
 	m.skipped(b.Skipped)
 
@@ -58,7 +71,7 @@ func msgpackBatch(b *batch.Batch, alloc memory.Allocator) (net.Buffers, error) {
 	return parts, err
 }
 
-// appendOpening starts a message that has up to 14 keys besides "size".
+// appendOpening starts a message that has up to maxKeys keys besides "size".
 func appendOpening(dst []byte, keys int) []byte {
 	return append(msgp.AppendMapHeader(dst, uint32(1+keys)), sizeField...)
 }
@@ -130,8 +143,8 @@ func (m *msgpackBuilder) texts(t *tensor.Tensor) {
 
 func (m *msgpackBuilder) checkLength(n int) {
 	if n > math.MaxUint32 {
-		m.fail(fault.New(fault.TooLarge, limit.Code, "a tensor has %d bytes; msgpack holds less than 4 GiB in one", n).
-			WithHint("lower batch.size"))
+		const detail = "a tensor has %d bytes; msgpack holds less than 4 GiB in one"
+		m.fail(fault.New(fault.TooLarge, limit.Code, detail, n).WithHint("lower batch.size"))
 	}
 }
 
@@ -157,11 +170,15 @@ func msgpackMessage(line []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(fields) > maxKeys {
+		return nil, fmt.Errorf("a message has %d keys, and msgpack's opening allows %d", len(fields), maxKeys)
+	}
 	message := appendOpening(nil, len(fields))
 	// As in a batch, "type" comes second.
 	message = msgp.AppendString(msgp.AppendString(message, "type"), fields["type"].(string))
 	delete(fields, "type")
-	if message, err = appendFields(message, fields); err != nil {
+	message, err = appendFields(message, fields)
+	if err != nil {
 		return nil, err
 	}
 	binary.BigEndian.PutUint64(message[sizeAt:], uint64(len(message)))
@@ -178,7 +195,8 @@ func readObject(line []byte) (fields map[string]any, err error) {
 // appendFields sorts the keys: a stream's bytes are the same on every run.
 func appendFields(dst []byte, fields map[string]any) (_ []byte, err error) {
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		if dst, err = appendValue(msgp.AppendString(dst, key), fields[key]); err != nil {
+		dst, err = appendValue(msgp.AppendString(dst, key), fields[key])
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -90,13 +90,11 @@ func appendFloats[T float32 | float64](dst []byte, values []T, bits int) []byte 
 // appendFloat writes the fewest digits that read back as value in a float of this many bits.
 func appendFloat(dst []byte, value float64, bits int) []byte {
 	const exactInFloat32 = 1 << 24
-	switch size := math.Abs(value); {
-	case math.IsNaN(value):
-		return append(dst, `"NaN"`...)
-	case value > math.MaxFloat64:
-		return append(dst, `"Infinity"`...)
-	case value < -math.MaxFloat64:
-		return append(dst, `"-Infinity"`...)
+	size := math.Abs(value)
+	name := tensor.NonFiniteName(value)
+	switch {
+	case name != "":
+		return strconv.AppendQuote(dst, name)
 	case value == 0 && math.Signbit(value):
 		return append(dst, "-0.0"...) // Python reads -0 as the integer 0.
 	case size < exactInFloat32 && value == float64(int32(value)):
@@ -105,7 +103,8 @@ func appendFloat(dst []byte, value float64, bits int) []byte {
 		return strconv.AppendFloat(dst, value, 'f', -1, bits)
 	}
 	dst = strconv.AppendFloat(dst, value, 'e', -1, bits)
-	if n := len(dst); string(dst[n-3:n-1]) == "-0" {
+	n := len(dst)
+	if string(dst[n-3:n-1]) == "-0" {
 		dst = append(dst[:n-2], dst[n-1]) // 1e-07 to 1e-7
 	}
 	return dst

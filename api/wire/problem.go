@@ -37,6 +37,7 @@ func NewProblem(e *fault.Error) Problem {
 
 // WithStatus is for the refusals of HTTP itself, which no kind stands for.
 func (p Problem) WithStatus(status int) Problem {
-	p.Status, p.Title = status, http.StatusText(status)
+	p.Status = status
+	p.Title = http.StatusText(status)
 	return p
 }

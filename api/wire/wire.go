@@ -22,7 +22,7 @@ type Format struct {
 
 // The formats.
 var (
-	JSON    = Format{"json", "application/x-ndjson", jsonBatch, func(line []byte) ([]byte, error) { return line, nil }}
+	JSON    = Format{"json", "application/x-ndjson", jsonBatch, jsonMessage}
 	Msgpack = Format{"msgpack", "application/vnd.msgpack", msgpackBatch, msgpackMessage}
 )
 
@@ -35,6 +35,8 @@ func (f Format) Message(kind string, fields any) ([]byte, error) {
 	}
 	return f.fromJSON(fmt.Appendf(nil, `{"type":%q,%s`, kind, object[1:]))
 }
+
+func jsonMessage(line []byte) ([]byte, error) { return line, nil }
 
 // Marshal gives value as one line of JSON, leaving <, > and & readable.
 func Marshal(value any) ([]byte, error) {

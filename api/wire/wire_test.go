@@ -59,6 +59,29 @@ func TestJSONBatch(t *testing.T) {
 	}
 }
 
+func TestFillerIsSentOnlyWithPaddedRemainders(t *testing.T) {
+	b := sample()
+	for _, format := range []Format{JSON, Msgpack} {
+		if bytes.Contains(encode(t, format, b), []byte("filler")) {
+			t.Errorf("%s has a filler that the batch lacks", format.Name)
+		}
+	}
+	b.Filler = []bool{false, true}
+	line := encode(t, JSON, b)
+	if !bytes.Contains(line, []byte(`"filler":{"dtype":"bool","shape":[2],"data":[false,true]}`)) {
+		t.Errorf("got %s", line)
+	}
+	var read map[string]any
+	if err := msgpack.Unmarshal(encode(t, Msgpack, b), &read); err != nil {
+		t.Fatal(err)
+	}
+	filler := read["filler"].(map[string]any)
+	got := fmt.Sprintf("%v %v %v %v", filler["dtype"], filler["shape"], filler["data"], read["skipped"] != nil)
+	if got != "bool [2] [0 1] true" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestJSONNumbers(t *testing.T) {
 	for want, values := range map[string]tensor.Tensor{
 		`[false,true]`: vector[uint8](tensor.Bool, 0, 1),

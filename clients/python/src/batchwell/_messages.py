@@ -26,6 +26,12 @@ class Header(msgspec.Struct, tag="header"):
     outputs: dict[str, Output]
     remaining: int
     mode: str
+    fingerprint: str = ""
+    vocabularies: dict[str, list[Any] | dict[str, int]] = {}
+    batch_size: int = 0
+    remainder: str = ""
+    max_skipped: int | None = None
+    warnings: list[str] = []
 
 
 class BatchMessage(msgspec.Struct, tag="batch", gc=False):
@@ -35,6 +41,7 @@ class BatchMessage(msgspec.Struct, tag="batch", gc=False):
     cursor: str
     records: Tensor
     features: dict[str, Tensor]
+    filler: Tensor | None = None
     skipped: list[dict[str, Any]] = []
 
 

@@ -40,11 +40,16 @@ def _bfloat16() -> np.dtype[Any]:
 def batches_of(convert: Convert) -> ToBatch:
     def to_batch(message: BatchMessage, header: Header) -> Batch:
         batch = Batch()
-        batch.epoch, batch.index, batch.count = message.epoch, message.index, message.count
-        batch.cursor, batch.skipped = message.cursor, message.skipped
+        batch.epoch = message.epoch
+        batch.index = message.index
+        batch.count = message.count
+        batch.cursor = message.cursor
+        batch.skipped = message.skipped
         # A copy, so that keeping the numbers does not keep the whole message.
         batch.records = to_numpy(message.records).copy()
-        batch.lengths, batch.item_lengths = {}, {}
+        batch.filler = None if message.filler is None else convert(message.filler)
+        batch.lengths = {}
+        batch.item_lengths = {}
         for name, tensor in message.features.items():
             batch[name] = convert(tensor)
             if tensor.lengths is not None:
@@ -85,7 +90,8 @@ def _jax() -> Convert:
     def convert(tensor: Tensor) -> Any:
         array = to_numpy(tensor)
         if array.dtype == np.int64 and not jax.config.jax_enable_x64:
-            wide, array = array, array.astype(np.int32)
+            wide = array
+            array = wide.astype(np.int32)
             if not np.array_equal(wide, array):
                 raise BatchwellError("JAX would cut an int64 value to 32 bits: set JAX_ENABLE_X64=1")
         return array if array.dtype == object else jax.device_put(array)
