@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"crypto/sha256"
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/memory"
@@ -42,6 +43,18 @@ type Part struct {
 	Records int64
 }
 
+// VersionOf changes whenever a value of any record may have.
+func VersionOf(source Source) Digest { return JoinVersions(source.Parts()) }
+
+// JoinVersions is the version of some parts together.
+func JoinVersions(parts []Part) Digest {
+	hash := sha256.New()
+	for _, part := range parts {
+		hash.Write(part.Version[:])
+	}
+	return Digest(hash.Sum(nil))
+}
+
 // Description is what users are told of a source, and what reading it costs.
 type Description struct {
 	Format    string
@@ -73,6 +86,8 @@ type Field struct {
 	Key spec.Key
 	// Classes lists the field's values in the order of their ids, if the files say.
 	Classes []string
+	// Name is true for text that names something, and is no number even if it is all digits.
+	Name bool
 }
 
 // Keys lists the keys of the fields.

@@ -35,6 +35,8 @@ type Value struct {
 	Bytes    [][]byte
 	Notation Notation
 	File     storage.Info
+	// Verbatim is Text with the spaces that the file has around each element. It is empty if Bytes says the same.
+	Verbatim [][]byte
 
 	// Offsets has a level for each axis of nested lists, outermost first. List i of a level
 	// holds the items from level[i] to level[i+1] of the next, or of the elements.
