@@ -65,7 +65,7 @@ func (c *checker) choose(path string, value *string, choices ...string) {
 	*value = cmp.Or(*value, choices[0])
 	if !slices.Contains(choices, *value) {
 		c.fail(invalid(path, "must be one of %s, not %s", fault.List(choices), fault.Quote(*value)).
-			WithHint("did you mean %q?", fault.Nearest(*value, choices)))
+			WithHint("%s", fault.DidYouMean(*value, choices, "use one of those")))
 	}
 }
 
@@ -78,7 +78,8 @@ func (c *checker) files(s *Spec) {
 }
 
 func (c *checker) patterns(path string, patterns []string) {
-	c.require(len(patterns) > 0 && !slices.Contains(patterns, ""), path, "must name at least one file, and no name may be empty",
+	c.require(len(patterns) > 0 && !slices.Contains(patterns, ""), path,
+		"must name at least one file, and no name may be empty",
 		`give a path or glob inside a data folder, such as "files": "train/*.tfrecord"`)
 	c.fail(c.limits.Files.Check(int64(len(patterns))))
 }
@@ -95,8 +96,10 @@ func (c *checker) split(s *Spec) {
 func (c *checker) onError(s *Spec) {
 	c.choose("on_error", &s.OnError, OnErrorFail, OnErrorSkip)
 	if s.MaxSkipped != nil {
-		c.require(*s.MaxSkipped >= 0, "max_skipped", "cannot be negative", "give the number of bad records to allow in an epoch")
-		c.require(s.OnError == OnErrorSkip, "max_skipped", `applies only with "on_error": "skip"`, `add "on_error": "skip"`)
+		c.require(*s.MaxSkipped >= 0, "max_skipped", "cannot be negative",
+			"give the number of bad records to allow in an epoch")
+		c.require(s.OnError == OnErrorSkip, "max_skipped", `applies only with "on_error": "skip"`,
+			`add "on_error": "skip"`)
 	}
 }
 
@@ -104,19 +107,24 @@ func (c *checker) features(s *Spec) {
 	if s.Features == nil {
 		return
 	}
-	c.require(len(s.Features) > 0, "features", "is empty", `name a feature, or leave "features" out to have them inferred`)
+	c.require(len(s.Features) > 0, "features", "is empty",
+		`name a feature, or leave "features" out to have them inferred`)
 	c.fail(c.limits.Features.Check(int64(len(s.Features))))
 	sources := 0
-	for _, c.feature = range s.Names() {
-		c.require(c.feature != "", "features", "has an empty name", "name each feature")
-		c.oneFeature("features."+c.feature, s.Features[c.feature])
-		sources += len(s.Features[c.feature].From)
+	for _, name := range s.Names() {
+		c.feature = name
+		c.require(name != "", "features", "has an empty name", "name each feature")
+		c.oneFeature("features."+name, s.Features[name])
+		sources += len(s.Features[name].From)
 	}
-	for _, c.feature = range s.Names() {
-		c.links("features."+c.feature, s.Features[c.feature], s)
+	for _, name := range s.Names() {
+		c.feature = name
+		f := s.Features[name]
+		f.rules().checkLinks(c, "features."+name, s)
 	}
 	c.feature = ""
-	c.require(sources <= maxSources, "features", `have more than 65,536 "from" sources in all`, "store wide rows as one list or as raw bytes")
+	c.require(sources <= maxSources, "features", `have more than 65,536 "from" sources in all`,
+		"store wide rows as one list or as raw bytes")
 }
 
 func (c *checker) batch(s *Spec) {
@@ -127,13 +135,17 @@ func (c *checker) batch(s *Spec) {
 	c.choose("batch.mode", &b.Mode, ModePadded, ModeFixed, ModeRagged, ModeBucketed)
 	c.choose("batch.remainder", &b.Remainder, RemainderKeep, RemainderDrop, RemainderPad)
 	if b.PadMultiple != nil {
-		c.require(*b.PadMultiple >= 1 && *b.PadMultiple <= maxSize, "batch.pad_multiple", "must be from 1 to 2147483647", "use a number such as 8")
-		c.require(b.Mode == ModePadded || b.Mode == ModeBucketed, "batch.pad_multiple", "applies only where batches are padded",
-			`remove it, or set "mode" to "padded"`)
+		c.require(*b.PadMultiple >= 1 && *b.PadMultiple <= maxSize, "batch.pad_multiple", "must be from 1 to 2147483647",
+			"use a number such as 8")
+		c.require(b.Mode == ModePadded || b.Mode == ModeBucketed, "batch.pad_multiple",
+			"applies only where batches are padded", `remove it, or set "mode" to "padded"`)
 	}
 	if b.Mode != ModeBucketed {
 		c.require(b.By == "", "batch.by", "applies only to bucketed batches", `set "mode" to "bucketed"`)
-	} else if c.require(b.By != "", "batch.by", "is required for bucketed batches", "name the feature whose length varies") && s.Features != nil {
+		return
+	}
+	c.require(b.By != "", "batch.by", "is required for bucketed batches", "name the feature whose length varies")
+	if s.Features != nil {
 		c.lookUp("batch.by", b.By, s)
 	}
 }
@@ -142,8 +154,9 @@ func (c *checker) batch(s *Spec) {
 func (c *checker) lookUp(path, name string, s *Spec) *Feature {
 	feature := s.Features[name]
 	if feature == nil {
-		c.fail(invalid(path, "must name a feature, not %s; the features are %s", fault.Quote(name), fault.List(s.Names())).
-			WithHint("did you mean %s?", fault.Quote(fault.Nearest(name, s.Names()))))
+		c.fail(invalid(path, "must name a feature, not %s; the features are %s",
+			fault.Quote(name), fault.List(s.Names())).
+			WithHint("%s", fault.DidYouMean(name, s.Names(), "use one of those, or add the feature")))
 	}
 	return feature
 }

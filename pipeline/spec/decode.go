@@ -3,9 +3,7 @@ package spec
 import (
 	"bytes"
 	"cmp"
-	"encoding"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -23,6 +21,14 @@ const maxLiteral = 1 << 20
 // repeated keys and keys in another case, and its errors give the path.
 type decoder struct{ limits limit.Set }
 
+// An openObject has keys that are not the fields of a struct, and says itself where each one's value goes.
+type openObject interface {
+	// Member returns a pointer to decode a key's value into, or nil for an unknown key.
+	Member(key string) any
+	// Members lists the known keys.
+	Members() []string
+}
+
 func (d decoder) decode(document json.RawMessage, s *Spec) error {
 	return d.value("", document, reflect.ValueOf(s).Elem())
 }
@@ -36,6 +42,8 @@ func (d decoder) value(path string, raw json.RawMessage, into reflect.Value) err
 		into = into.Elem()
 	}
 	switch target := into.Addr().Interface().(type) {
+	case openObject:
+		return d.object(path, raw, into)
 	case json.Unmarshaler:
 	case *map[string]*Feature:
 		return d.features(path, raw, target)
@@ -50,6 +58,9 @@ func (d decoder) value(path string, raw json.RawMessage, into reflect.Value) err
 			return d.object(path, raw, into)
 		}
 	}
+	if holdsNull(raw) {
+		return nullFault(path)
+	}
 	if err := decodeValue(raw, into.Addr().Interface()); err != nil {
 		return valueFault(path, raw, into.Type(), err)
 	}
@@ -57,13 +68,16 @@ func (d decoder) value(path string, raw json.RawMessage, into reflect.Value) err
 }
 
 func (d decoder) object(path string, raw json.RawMessage, into reflect.Value) error {
-	fields := fieldsOf(into.Type())
+	object, isOpen := into.Addr().Interface().(openObject)
+	if !isOpen {
+		object = fieldsOf(into)
+	}
 	return members(path, raw, func(key string, value json.RawMessage) error {
-		index, known := fields[key]
-		if !known {
-			return unknownKey(path, key, slices.Sorted(maps.Keys(fields)))
+		target := object.Member(key)
+		if target == nil {
+			return unknownKey(path, key, object.Members())
 		}
-		return d.value(strings.TrimPrefix(path+"."+key, "."), value, into.FieldByIndex(index))
+		return d.value(strings.TrimPrefix(path+"."+key, "."), value, reflect.ValueOf(target).Elem())
 	})
 }
 
@@ -84,7 +98,8 @@ func (d decoder) features(path string, raw json.RawMessage, into *map[string]*Fe
 
 func (d decoder) transforms(path string, raw json.RawMessage, into *[]Transform) error {
 	if raw[0] != '[' {
-		return invalid(path, "must be a list, not %s", kindOf(raw)).WithHint(`write [{"resize": {"height": 224, "width": 224}}]`)
+		return invalid(path, "must be a list, not %s", quoteJSON(raw)).
+			WithHint(`write [{"resize": {"height": 224, "width": 224}}]`)
 	}
 	return elements(raw, func(list *json.Decoder) error {
 		if int64(len(*into)) == d.limits.Transforms.Max {
@@ -103,7 +118,8 @@ func (d decoder) transforms(path string, raw json.RawMessage, into *[]Transform)
 func members(path string, raw json.RawMessage, visit func(key string, value json.RawMessage) error) error {
 	path = cmp.Or(path, "the spec")
 	if raw[0] != '{' {
-		return invalid(path, "must be an object, not %s", kindOf(raw)).WithHint(`write it as {"key": value, ...}, or {} for the defaults`)
+		return invalid(path, "must be an object, not %s", quoteJSON(raw)).
+			WithHint(`write it as {"key": value, ...}, or {} for the defaults`)
 	}
 	seen := map[string]bool{}
 	return elements(raw, func(object *json.Decoder) error {
@@ -141,64 +157,35 @@ func decodeValue(raw []byte, into any) error {
 	return stream.Decode(into)
 }
 
-func fieldsOf(t reflect.Type) map[string][]int {
-	fields := map[string][]int{}
-	for _, field := range reflect.VisibleFields(t) {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
-			fields[name] = field.Index
+// holdsNull finds what encoding/json would read as 0 or "" in a list or a map.
+func holdsNull(raw json.RawMessage) bool {
+	if !bytes.Contains(raw, []byte("null")) {
+		return false
+	}
+	stream := json.NewDecoder(bytes.NewReader(raw))
+	stream.UseNumber()
+	for {
+		token, err := stream.Token()
+		if token == nil {
+			return err == nil
+		}
+	}
+}
+
+// structFields has a pointer to each field of a struct, under its JSON key.
+type structFields map[string]any
+
+func fieldsOf(object reflect.Value) structFields {
+	fields := structFields{}
+	for _, field := range reflect.VisibleFields(object.Type()) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name != "" && name != "-" {
+			fields[name] = object.FieldByIndex(field.Index).Addr().Interface()
 		}
 	}
 	return fields
 }
 
-// misplaced says where keys belong that people often put elsewhere.
-var misplaced = map[string]string{
-	"shuffle": "the query, as ?shuffle=true", "seed": "the query, as ?seed=0", "epochs": "the query, as ?epochs=1",
-	"shard": "the query, as ?shard=0", "shards": "the query, as ?shards=1", "limit": "the query, as ?limit=1",
-	"batch_size": `"batch": {"size": ...}`, "drop_remainder": `"batch": {"remainder": "drop"}`, "drop_last": `"batch": {"remainder": "drop"}`,
-	"transforms": `a feature's "image"`, "channels": `a feature's "image"`, "antialias": `a feature's "image"`, "filter": `a feature's "image"`,
-	"resize": `a feature's "image": {"transforms": [...]}`, "header": `"csv"`, "delimiter": `"csv"`, "group_by": `"csv"`,
-}
+func (f structFields) Member(key string) any { return f[key] }
 
-func unknownKey(path, key string, known []string) error {
-	problem := fault.New(fault.Invalid, "unknown_key", "%s has the unknown key %s; its keys are %s",
-		cmp.Or(path, "the spec"), fault.Quote(key), fault.List(known))
-	if home, ok := misplaced[key]; ok {
-		return problem.WithHint("%q belongs in %s", key, home)
-	}
-	return problem.WithHint("did you mean %q?", fault.Nearest(key, known))
-}
-
-func valueFault(path string, raw json.RawMessage, t reflect.Type, err error) error {
-	if known, ok := errors.AsType[*fault.Error](err); ok {
-		return invalid(path+":", "%s", known.Detail).WithHint("%s", known.Hint)
-	}
-	if _, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return invalid(path, "must be %s, not %s", describe(t), kindOf(raw)).WithHint("change it to %s", describe(t))
-	}
-	return invalid(path+":", "%v, found %s", err, kindOf(raw)).WithHint("change it to one of these forms")
-}
-
-func describe(t reflect.Type) string {
-	switch {
-	case t.Kind() == reflect.String, reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
-		return "a string"
-	case t.Kind() == reflect.Bool:
-		return "true or false"
-	case t.Kind() == reflect.Float64:
-		return "a number"
-	case strings.HasPrefix(t.Name(), "OneOrMore"):
-		return describe(t.Elem()) + " or a list of them"
-	case t.Kind() == reflect.Slice:
-		return "a list, each element " + describe(t.Elem())
-	}
-	return "a whole number"
-}
-
-func kindOf(raw json.RawMessage) string {
-	const shown = 60
-	if len(raw) <= shown && !bytes.ContainsRune(raw, '\n') {
-		return string(raw)
-	}
-	return cmp.Or(map[byte]string{'{': "an object", '[': "this list", '"': "a string"}[raw[0]], "this number")
-}
+func (f structFields) Members() []string { return slices.Sorted(maps.Keys(f)) }

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"math"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -50,7 +51,9 @@ func (s *Spec) ID() string {
 // Clone returns a deep copy.
 func (s *Spec) Clone() *Spec {
 	var clone Spec
-	if err := decodeValue(s.Canonical(), &clone); err != nil {
+	unlimited := limit.Limit{Max: math.MaxInt64}
+	reader := decoder{limit.Set{Features: unlimited, Transforms: unlimited}}
+	if err := reader.decode(s.Canonical(), &clone); err != nil {
 		panic(err)
 	}
 	return &clone
@@ -70,7 +73,8 @@ func syntaxFault(text []byte, err error) error {
 		return invalid("the spec", "is empty").WithHint(`send JSON such as {"files": "train.csv"}`)
 	}
 	problem := invalid("the spec", "is not valid JSON: %v", err).
-		WithHint("JSON takes double quotes, true, false and null, and no comments or trailing commas; write a backslash as \\\\; curl reads a file with -d @spec.json")
+		WithHint("JSON takes double quotes, true, false and null, and no comments or trailing commas; " +
+			"write a backslash as \\\\; curl reads a file with -d @spec.json")
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		before := text[:max(syntax.Offset-1, 0)]
 		problem.Line = int64(bytes.Count(before, []byte{'\n'}) + 1)

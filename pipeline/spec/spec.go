@@ -81,10 +81,12 @@ type Raw struct {
 
 // Boxes ties a feature of box coordinates to an image feature.
 type Boxes struct {
-	Image      string   `json:"image"`
-	Format     string   `json:"format"`
-	Normalized *bool    `json:"normalized"`
-	With       []string `json:"with,omitzero"`
+	Image      string `json:"image"`
+	Format     string `json:"format"`
+	Normalized *bool  `json:"normalized"`
+	// With names the lists that have a row for each box, and Without those that are left as they are stored.
+	With    []string `json:"with,omitzero"`
+	Without []string `json:"without,omitempty"`
 }
 
 // Mask ties a feature of segmentation masks to an image feature.

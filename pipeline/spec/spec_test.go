@@ -31,6 +31,17 @@ var refusals = map[string]string{
 	`{"files": 3}`:           "files must be a string or a list of them, not 3",
 	`{"Files": "d"}`:         `did you mean "files"`,
 
+	top(`"split": [null, 0.8]`):                                                 "split holds null",
+	feature(`"from": [0, 1], "mean": [null, 1.5]`):                              "features.v.mean holds null",
+	feature(`"from": [0, 1], "offset": [1, null]`):                              "offset holds null",
+	feature(`"vocabulary": {"a": 1, "b": null}`):                                "vocabulary holds null",
+	feature(`"image": {"std": [1, null, 1]}`):                                   "image.std holds null",
+	feature(`"mask": {"image": "i", "colors": [[0, null, 0]]}`):                 "colors holds null",
+	step(`{"resize": {"height": 8, "width": 8, "fit": "pad", "fill": [null]}}`): "fill holds null",
+	step(`{"colour_noise": {}}`):                                                "use one of those",
+	feature(`"separator": " ", "shape": []`):                                    "needs a list",
+	feature(`"separator": " ", "serialized": true`):                             "cannot have both",
+
 	top(`"files": "e"`):                                  "twice",
 	top(`"shuffle": true`):                               "?shuffle=true",
 	top(`"format": "tfrecords"`):                         `did you mean "tfrecord"`,
@@ -70,7 +81,7 @@ var refusals = map[string]string{
 	feature(`"image": {}, "dtype": "int64"`):                           "uint8 or a float",
 	feature(`"image": {"channels": 2}`):                                "1, 3 or 4",
 	feature(`"image": {"mean": [123, 116, 103]}`):                      "by 255",
-	feature(`"geometry": "j"`):                                         `did you mean "i"`,
+	feature(`"geometry": "j"`):                                         `the features are "i", "v"`,
 	feature(`"mask": {"image": "v"}`):                                  "holds one image",
 	feature(`"mask": {"image": "i", "colors": [[1, 2]]}`):              "red, green, blue",
 	feature(`"shape": [-1, 4], "boxes": {"image": "i"}`):               "format is required",
@@ -96,6 +107,18 @@ func TestRefusals(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) || fault.From(err).Hint == "" || fault.From(err).Kind == fault.Internal {
 			t.Errorf("%.200s\n got %v\nwant %q and a hint", text, err, want)
 		}
+	}
+}
+
+func TestNullLeavesAKeyOutAndIsAWordInAString(t *testing.T) {
+	if id(t, feature(`"vocabulary": ["null"], "offset": null`)) != id(t, feature(`"vocabulary": ["null"]`)) {
+		t.Error("a null key changed the id")
+	}
+}
+
+func TestASeparatorImpliesAList(t *testing.T) {
+	if id(t, feature(`"separator": "|"`)) != id(t, feature(`"separator": "|", "shape": [-1]`)) {
+		t.Error("the shape is not [-1]")
 	}
 }
 

@@ -1,0 +1,64 @@
+package spec
+
+import (
+	"slices"
+
+	"batchwell/pipeline/fault"
+	"batchwell/pipeline/tensor"
+)
+
+type boxRules struct{ valueRules }
+
+func (f boxRules) impliedDType() tensor.DType { return tensor.Float32 }
+
+func (f boxRules) follows() string { return f.Boxes.Image }
+
+func (f boxRules) check(c *checker, path string) {
+	f.valueRules.check(c, path)
+	c.require(f.DType.IsFloat(), path+".dtype", "must be a float for boxes, which transforms scale", `use "float32"`)
+	c.require(f.Boxes.Format != "", path+".boxes.format", "is required",
+		`say which of "xyxy", "yxyx", "xywh" or "cxcywh" the data has`)
+	c.choose(path+".boxes.format", &f.Boxes.Format, "xyxy", "yxyx", "xywh", "cxcywh")
+	c.require(f.Boxes.Normalized != nil, path+".boxes.normalized", "is required",
+		"write true for coordinates from 0 to 1, false for pixels")
+	shape := f.StackedShape(f.Shape)
+	c.require(len(shape) >= 1 && len(shape) <= 2 && shape[len(shape)-1] == 4, path,
+		"must have the shape [-1, 4] or [4] to hold boxes, not "+shape.String(),
+		`stack four sources with "shape": [-1], or give one source "shape": [-1, 4]`)
+}
+
+func (f boxRules) checkLinks(c *checker, path string, s *Spec) {
+	if image := c.followed(path, f.follows(), s); image != nil {
+		c.require(!image.Truncate, path, `cannot follow an image that has "truncate"`,
+			"cut the image with a crop transform, which moves its boxes too")
+	}
+	for _, name := range f.Boxes.With {
+		f.checkCompanion(c, path+".boxes.with", name, s)
+	}
+	for _, name := range f.Boxes.Without {
+		c.lookUp(path+".boxes.without", name, s)
+		c.require(!slices.Contains(f.Boxes.With, name), path+".boxes",
+			"has "+fault.Quote(name)+` in both "with" and "without"`, "take it out of one")
+	}
+}
+
+func (f boxRules) checkCompanion(c *checker, path, name string, s *Spec) {
+	other := c.lookUp(path, name, s)
+	if other == nil {
+		return
+	}
+	c.require(other.Kind() != KindBoxes && len(other.Shape) > 0, path,
+		"must name lists with a row for each box, which "+fault.Quote(name)+" is not",
+		`give that feature "shape": [-1], or take it out of "with"`)
+	c.require(other.mostRows() == f.mostRows(), path,
+		"names "+fault.Quote(name)+", which is not truncated as the boxes are",
+		`give both the same "pad_to" and "truncate"`)
+}
+
+// mostRows is where a list is cut, or Varying if it is not.
+func (f *Feature) mostRows() int {
+	if f.Truncate && len(f.PadTo) > 0 && len(f.Shape) > 0 && f.Shape[0] == tensor.Varying {
+		return f.PadTo[0]
+	}
+	return tensor.Varying
+}
