@@ -1,6 +1,12 @@
 package spec
 
-import "unicode/utf8"
+import "strings"
+
+// The values of CSV.Quote. Without one, the file's content decides.
+const (
+	QuoteNone = "none"
+	QuoteMark = `"`
+)
 
 // CSV settles what a table's content leaves ambiguous.
 type CSV struct {
@@ -21,12 +27,18 @@ func (c *checker) csv(options *CSV) {
 	if options == nil {
 		return
 	}
-	if d := options.Delimiter; d != "" {
-		c.require(utf8.RuneCountInString(d) == 1 && d != `"` && d != "\n" && d != "\r", "csv.delimiter",
-			"must be one character other than a quote or a line end", `write a tab as "\t"`)
-	}
+	c.require(options.Delimiter == "" || isDelimiter(options.Delimiter), "csv.delimiter",
+		"must be one character of ASCII other than a quote or a line end",
+		`use a character such as ",", ";", "|" or " ", and write a tab as "\t"`)
+	c.require(options.Quote == "" || options.Quote == QuoteNone || options.Quote == QuoteMark, "csv.quote",
+		`must be "none" or "\""`, `use "none" if quote marks are ordinary characters, and "\"" if they enclose cells`)
 	if options.Decimal != "" {
 		c.choose("csv.decimal", &options.Decimal, ".", ",")
 	}
-	c.require(options.SkipRows == nil || *options.SkipRows >= 0, "csv.skip_rows", "cannot be negative", "give the number of lines above the table")
+	c.require(options.SkipRows == nil || *options.SkipRows >= 0, "csv.skip_rows",
+		"cannot be negative", "give the number of lines above the table")
+}
+
+func isDelimiter(text string) bool {
+	return len(text) == 1 && text[0] <= '~' && !strings.ContainsAny(text, "\"\n\r\x00")
 }

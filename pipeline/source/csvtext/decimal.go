@@ -39,13 +39,6 @@ func (s *scanner) findDecimal(rows sample) Decimal {
 	return Point
 }
 
-func readings(cell []byte) (byPoint, byComma bool) {
-	var space [numberSpace]byte
-	_, byPoint = statedPoint.standardize(space[:0], cell)
-	_, byComma = statedComma.standardize(space[:0], cell)
-	return byPoint, byComma
-}
-
 // warnOfUnreadNumbers explains why a column of numbers would be inferred as text.
 func (s *scanner) warnOfUnreadNumbers(rows sample) {
 	cells := NewCells(s.table.Decimal, nil)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+
+	"batchwell/pipeline/record"
 )
 
 // The weights of one cell's evidence.
@@ -172,7 +174,7 @@ func countsFromZero(cells [][]byte) map[int]bool {
 	return positions
 }
 
-func isInteger(cell []byte) bool { return allDigits(trimSign(cell)) }
+func isInteger(cell []byte) bool { return record.IsInteger(cell) }
 
 func isYear(cell []byte) bool {
 	return len(cell) == 4 && allDigits(cell) && string(cell) >= "1900" && string(cell) <= "2100"
