@@ -41,6 +41,9 @@ type Report struct {
 	Warnings []string            `json:"warnings"`
 	// SoughtImages is true if the result depends on which image files lie near a table.
 	SoughtImages bool `json:"-"`
+	// Refusal is set if the files have two plausible readings. Spec is then a draft to choose from, and
+	// must not be served unasked.
+	Refusal *fault.Error `json:"-"`
 }
 
 // Finding describes one feature's values over the whole dataset.

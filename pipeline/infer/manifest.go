@@ -18,12 +18,12 @@ import (
 
 const (
 	maxName = 1024
-	// A folder is tried with triedNames of a column's values, and at most maxFolders are.
+	// A folder is tried with triedNames of a column's values, and at most oldFolders are.
 	triedNames = 8
-	maxFolders = 64
+	oldFolders = 64
 )
 
-var imageHeader = regexp.MustCompile(`(?i)image|img|file|path|photo|^id$`)
+var oldHeader = regexp.MustCompile(`(?i)image|img|file|path|photo|^id$`)
 
 // namesImages reports whether most sampled cells end like an image's name.
 func (t *tally) namesImages() bool {
@@ -41,7 +41,7 @@ func (t *tally) mayNameImages() bool {
 	if len(t.names) == 0 || t.has(fractions) && t.notNumbers.count == 0 {
 		return false
 	}
-	return t.namesImages() || imageHeader.MatchString(t.key.Name) || t.key == spec.Numbered(0)
+	return t.namesImages() || oldHeader.MatchString(t.key.Name) || t.key == spec.Numbered(0)
 }
 
 // findImageFiles looks near the table for the folder in which this column names images.
@@ -111,10 +111,10 @@ func findAll(ctx context.Context, finder *source.ImageFinder, names []string) (p
 func foldersNear(ctx context.Context, in Input) []string {
 	folders := []string{path.Dir(in.Data.Describe().FirstFile)}
 	for level, next := 0, 0; level < 2; level++ {
-		for end := len(folders); next < end && len(folders) < maxFolders; next++ {
+		for end := len(folders); next < end && len(folders) < oldFolders; next++ {
 			children, _ := in.Tree.List(ctx, folders[next]) // A folder that cannot be listed is no candidate.
 			for _, child := range children {
-				if child.Dir && len(folders) < maxFolders {
+				if child.Dir && len(folders) < oldFolders {
 					folders = append(folders, child.Path)
 				}
 			}
