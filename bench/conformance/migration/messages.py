@@ -1,6 +1,7 @@
 """The rows on error messages: TensorFlow gives each one, and the page's remedy works here."""
 
 import warnings
+from functools import partial
 from typing import Any
 
 import keras
@@ -75,7 +76,7 @@ def _not_an_image(trial: Trial) -> None:
         "dir": b"cat.jpg",
     }
     for remedy, content in contents.items():
-        trial.they_refuse(lambda content=content: tf.io.decode_image(content), "Unknown image file format")
+        trial.they_refuse(partial(tf.io.decode_image, content), "Unknown image file format")
         files = trial.examples([{"x": [content]}], remedy)
         trial.we_refuse({"files": files, "features": {"x": {"image": {}}}}, f'"{remedy}"')
 
@@ -96,7 +97,7 @@ def _corrupted(trial: Trial) -> None:
 def _fields(trial: Trial) -> None:
     for name, row in {"semicolons": "1;a", "newlines": '1,"a\nb\nc"'}.items():
         line = row if name == "semicolons" else row.split("\n")[1]
-        trial.they_refuse(lambda line=line: tf.io.decode_csv(line, ["", ""]), "Expect 2 fields but have 1")
+        trial.they_refuse(partial(tf.io.decode_csv, line, ["", ""]), "Expect 2 fields but have 1")
         table = trial.write(f"{name}.csv", f"x{row[1]}text\n{row}\n".encode())
         trial.same(trial.values(table, {}), [1], name)
     table = trial.write("short.csv", b"x,y\n1,2\n3,4\n5\n6,7\n")
@@ -110,7 +111,7 @@ def _floats(trial: Trial) -> None:
         lambda: _their_table(trial.write("header.csv", b"x\n1.5\n"), [0.0]), "not a valid float"
     )
     for cell in ("1,5", "NA"):
-        trial.they_refuse(lambda cell=cell: tf.io.decode_csv(cell, [0.0], ";"), "not a valid float")
+        trial.they_refuse(partial(tf.io.decode_csv, cell, [0.0], ";"), "not a valid float")
     table = trial.write("comma.csv", b"x;y\n1,5;1\nNA;2\n")
     trial.same(trial.values(table, {"default": -1}), [1.5, -1], "the remedy")
 
