@@ -574,6 +574,9 @@ components:
         records: {type: integer, format: int64}
         bad: {type: integer, format: int64}
     Tensor:
+      description: |
+        In a ragged batch the records' values lie end to end, each in row-major order. The shape is their total and
+        the axes after the last varying one: `[pixels, 3]` for `hwc` images, and `[values]` for `chw`.
       type: object
       required: [dtype, shape, data]
       properties:
@@ -838,6 +841,10 @@ components:
             format: {type: string, enum: [xyxy, yxyx, xywh, cxcywh]}
             normalized: {type: boolean}
             with: {type: array, items: {type: string}, description: Features that lose a row with each box cropped away.}
+            without:
+              description: Features that look like one row for each box, or like coordinates, but are to be served as stored.
+              type: array
+              items: {type: string}
         mask:
           description: The value is a segmentation mask that follows an image's transforms.
           type: object

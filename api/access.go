@@ -27,7 +27,7 @@ func (s *Server) authorized(h handler) handler {
 
 func (s *Server) checkToken(r *http.Request) error {
 	const hint = `send the header "Authorization: Bearer TOKEN", with the content of the server's --token-file`
-	if s.Token == "" {
+	if s.Token == nil {
 		return nil
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
@@ -35,11 +35,26 @@ func (s *Server) checkToken(r *http.Request) error {
 		return fault.New(fault.Unauthorized, "missing_token", "the request has no bearer token").WithHint(hint)
 	}
 	// Hashes have one length, so the comparison's time tells nothing of the token's.
-	given, wanted := sha256.Sum256([]byte(strings.TrimSpace(token))), sha256.Sum256([]byte(s.Token))
+	given := sha256.Sum256([]byte(strings.TrimSpace(token)))
+	wanted := sha256.Sum256([]byte(s.Token()))
 	if subtle.ConstantTimeCompare(given[:], wanted[:]) != 1 {
 		return fault.New(fault.Unauthorized, "wrong_token", "the bearer token is not this server's").WithHint(hint)
 	}
 	return nil
+}
+
+// checkUser keeps the machine's other users from reading data with this one's permissions.
+func (s *Server) checkUser(r *http.Request) error {
+	if s.Token != nil {
+		return nil
+	}
+	client := connOf(r.Context())
+	if client.trusted {
+		return nil
+	}
+	err := checkOwner(client)
+	client.trusted = err == nil
+	return err
 }
 
 // checkHost stops a web page whose own name has been pointed at this machine.
@@ -50,7 +65,8 @@ func (s *Server) checkHost(r *http.Request) error {
 	if !s.loopback || upstream || s.isOwnName(host.Hostname()) {
 		return nil
 	}
-	return fault.New(fault.Forbidden, "forbidden_host", "this server listens on loopback and is not known as %s", fault.Quote(r.Host)).
+	const detail = "this server listens on loopback and is not known as %s"
+	return fault.New(fault.Forbidden, "forbidden_host", detail, fault.Quote(r.Host)).
 		WithHint("use 127.0.0.1 or localhost, or start the server with --allow-host and that name")
 }
 
@@ -59,7 +75,8 @@ func (s *Server) checkOrigin(r *http.Request) error {
 	if !s.loopback || s.isSameOrigin(r) {
 		return nil
 	}
-	return fault.New(fault.Forbidden, "forbidden_origin", "the request comes from a web page that this server did not serve").
+	const detail = "the request comes from a web page that this server did not serve"
+	return fault.New(fault.Forbidden, "forbidden_origin", detail).
 		WithHint("use the explorer at the server's own address; behind a proxy, give the proxy's name to --allow-host")
 }
 

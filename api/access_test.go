@@ -6,26 +6,40 @@ import (
 	"testing"
 )
 
-func TestToken(t *testing.T) {
-	const token = "s3cret-token"
-	r := start(t, func(c *Config) { c.Token = token })
+func withToken(token string) func(*Config) {
+	return func(c *Config) { c.Token = func() string { return token } }
+}
+
+// describedRequests has a request line for each operation of openapi.yaml, and whether it needs no token.
+func describedRequests() map[string]bool {
+	filled := strings.NewReplacer("{id}", "x", "{n}", "0", "{file}", "main.js")
+	requests := map[string]bool{}
 	for path, item := range described().Paths.Map() {
 		for method, operation := range item.Operations() {
-			line := method + " " + strings.NewReplacer("{id}", "x", "{n}", "0", "{file}", "main.js").Replace(path)
-			if operation.Security != nil {
-				r.expect(http.StatusOK, line, "")
-				continue
-			}
-			for _, header := range []string{"", "Bearer ", "Bearer " + token + "x", "Bearer " + token[1:], "Basic " + token} {
-				r.refused(http.StatusUnauthorized, line, "", "Authorization: "+header)
-			}
-			if a := r.do(line, "", "Authorization: bearer "+token); a.StatusCode == http.StatusUnauthorized {
-				t.Errorf("%s refuses the token", line)
-			}
+			requests[method+" "+filled.Replace(path)] = operation.Security != nil
+		}
+	}
+	return requests
+}
+
+func TestToken(t *testing.T) {
+	const token = "s3cret-token"
+	r := start(t, withToken(token))
+	for line, isPublic := range describedRequests() {
+		if isPublic {
+			r.expect(http.StatusOK, line, "")
+			continue
+		}
+		for _, header := range []string{"", "Bearer ", "Bearer " + token + "x", "Bearer " + token[1:], "Basic " + token} {
+			r.refused(http.StatusUnauthorized, line, "", "Authorization: "+header)
+		}
+		if r.do(line, "", "Authorization: bearer "+token).StatusCode == http.StatusUnauthorized {
+			t.Errorf("%s refuses the token", line)
 		}
 	}
 	contains(t, r.do("GET /v1/datasets?token="+token, "").Header.Get("WWW-Authenticate"), "Bearer")
-	if shown := r.log.String() + string(r.do("GET /metrics", "", "Authorization: Bearer "+token).body); strings.Contains(shown, token) {
+	scrape := r.do("GET /metrics", "", "Authorization: Bearer "+token)
+	if strings.Contains(r.log.String()+string(scrape.body), token) {
 		t.Error("the token is in the log or the metrics")
 	}
 }

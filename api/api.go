@@ -26,8 +26,9 @@ type Config struct {
 	Log      *slog.Logger
 	Limits   limit.Set
 
-	// Token, if set, is required of every request for data or metrics.
-	Token string
+	// Token, if set, gives what every request for data or metrics must have.
+	// Without it, only the server's own user and root get data.
+	Token func() string
 	// AllowedHosts are names, besides local ones, by which a server on loopback may be reached.
 	AllowedHosts []string
 
@@ -46,7 +47,9 @@ type Server struct {
 	Config
 	loopback bool
 
-	streams, bodies, listings *semaphore.Weighted
+	streams  *semaphore.Weighted
+	bodies   *semaphore.Weighted
+	listings *semaphore.Weighted
 	// watched has the ids of the datasets whose indexing is being waited for.
 	watched sync.Map
 

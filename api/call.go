@@ -57,9 +57,14 @@ type call struct {
 // public serves h to anyone who can reach the server.
 func (s *Server) public(h handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		c := &call{ResponseWriter: w, request: r, ctx: r.Context(), metrics: s.Metrics, began: time.Now(), releaseSpec: func() {}}
-		if c.id = r.Header.Get("X-Request-Id"); !plainID.MatchString(c.id) {
-			c.id = rand.Text()
+		c := &call{
+			ResponseWriter: w,
+			request:        r,
+			ctx:            r.Context(),
+			id:             requestID(r),
+			metrics:        s.Metrics,
+			began:          time.Now(),
+			releaseSpec:    func() {},
 		}
 		w.Header().Set("X-Request-Id", c.id)
 		w.Header().Set("Cache-Control", "no-store")
@@ -83,15 +88,27 @@ func (s *Server) public(h handler) http.HandlerFunc {
 	}
 }
 
+func requestID(r *http.Request) string {
+	given := r.Header.Get("X-Request-Id")
+	if plainID.MatchString(given) {
+		return given
+	}
+	return rand.Text()
+}
+
 // private serves h to authorized clients, and ends it when the server drains.
 func (s *Server) private(h handler) http.HandlerFunc {
 	return s.public(s.authorized(func(c *call) error {
+		if err := s.checkUser(c.request); err != nil {
+			return err
+		}
 		if s.serving.Err() != nil {
 			return errDraining
 		}
 		ctx, cancel := context.WithCancelCause(c.ctx)
 		defer cancel(nil)
-		defer context.AfterFunc(s.serving, func() { cancel(errDraining) })()
+		stopWatching := context.AfterFunc(s.serving, func() { cancel(errDraining) })
+		defer stopWatching()
 		c.ctx = ctx
 		return c.explain(h(c))
 	}))
@@ -152,7 +169,8 @@ func (c *call) send(status int, contentType string, body []byte) error {
 	c.WriteHeader(status)
 	if c.largeSpec {
 		// Other large specs wait for this answer to be taken.
-		defer time.AfterFunc(maxSpecWait/2, func() { _ = connOf(c.ctx).Close() }).Stop()
+		cutOff := time.AfterFunc(maxSpecWait/2, func() { _ = connOf(c.ctx).Close() })
+		defer cutOff.Stop()
 	}
 	_, err := c.Write(body)
 	return err
@@ -187,7 +205,8 @@ func (c *call) note(facts ...any) { c.facts = append(c.facts, facts...) }
 
 // logCall leaves out the URL and headers, where a token may have been put by mistake.
 func (s *Server) logCall(c *call) {
-	level, route := slog.LevelInfo, c.route()
+	level := slog.LevelInfo
+	route := c.route()
 	if c.problem != nil {
 		c.note("code", c.problem.Code, "error", c.problem.Error())
 		if c.problem.Cause != nil {

@@ -44,6 +44,8 @@ func (l *listener) Accept() (net.Conn, error) {
 type conn struct {
 	net.Conn
 	listener *listener
+	// trusted is set once the client's user has been checked. Requests on a connection do not overlap.
+	trusted bool
 
 	mu        sync.Mutex
 	gathering bool

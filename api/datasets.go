@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"time"
 
@@ -42,7 +43,8 @@ type datasetView struct {
 	Progress *fault.Progress `json:"progress,omitempty"`
 	// Description is nil unless the dataset is ready.
 	*pipeline.Description
-	Spec *spec.Spec `json:"spec"`
+	// Spec is the stored JSON if that no longer parses.
+	Spec any `json:"spec"`
 }
 
 func stateOf(id string, status registry.Status) datasetState {
@@ -55,19 +57,22 @@ func stateOf(id string, status registry.Status) datasetState {
 	return datasetState{ID: id, State: stateIndexing}
 }
 
-// look opens a spec for as long as ctx allows, and says how it stands. The
+// tryOpen opens a spec for as long as ctx allows, and says how it stands. The
 // error is that of opening it, if it is not ready.
-func (s *Server) look(ctx context.Context, parsed *spec.Spec) (view datasetView, status registry.Status, err error) {
-	view.Spec = parsed
+func (s *Server) tryOpen(ctx context.Context, parsed *spec.Spec) (datasetView, registry.Status, error) {
+	view := datasetView{Spec: parsed}
+	var status registry.Status
 	dataset, err := s.Engine.Open(ctx, parsed)
-	if err == nil {
+	switch {
+	case err == nil:
 		defer dataset.Close()
 		view.Description = new(dataset.Describe())
-		view.Spec, status.Records = view.Description.Spec, new(view.Records)
-	} else if problem := fault.From(err); problem.Code == stateIndexing {
-		view.Progress = problem.Progress
-	} else {
-		status.Failure = problem
+		view.Spec = view.Description.Spec
+		status.Records = new(view.Records)
+	case fault.From(err).Code == stateIndexing:
+		view.Progress = fault.From(err).Progress
+	default:
+		status.Failure = fault.From(err)
 	}
 	view.datasetState = stateOf(parsed.ID(), status)
 	return view, status, err
@@ -91,7 +96,7 @@ func (s *Server) register(c *call) error {
 	}
 	ctx, cancel := context.WithTimeout(c.ctx, patience)
 	defer cancel()
-	view, status, err := s.look(ctx, parsed)
+	view, status, err := s.tryOpen(ctx, parsed)
 	if err != nil && (wait || view.State == stateFailed) {
 		return err
 	}
@@ -117,13 +122,21 @@ func (s *Server) describe(c *call) error {
 	if err := c.parseQuery(nil); err != nil {
 		return err
 	}
-	parsed, err := s.registeredSpec(c)
+	id := chi.URLParam(c.request, "id")
+	stored, err := s.storedSpec(c, id)
 	if err != nil {
 		return err
 	}
+	parsed, err := spec.Parse(stored, s.Limits)
+	if err != nil {
+		// An earlier version took the spec, or a server with higher limits.
+		status := registry.Status{Failure: fault.From(err)}
+		s.Registry.Settle(id, status)
+		return c.sendJSON(http.StatusOK, datasetView{datasetState: stateOf(id, status), Spec: json.RawMessage(stored)})
+	}
 	ctx, cancel := context.WithTimeout(c.ctx, min(glance, s.IndexWait))
 	defer cancel()
-	view, status, _ := s.look(ctx, parsed)
+	view, status, _ := s.tryOpen(ctx, parsed)
 	if c.ctx.Err() != nil {
 		return c.ctx.Err()
 	}
@@ -131,45 +144,14 @@ func (s *Server) describe(c *call) error {
 		s.Registry.Settle(view.ID, status)
 		return c.sendJSON(http.StatusOK, view)
 	}
-	// Looking has begun another try. A failure stands until that ends, or polling would never show one.
-	if entry, err := s.Registry.Get(view.ID); err == nil && entry.Failure != nil {
-		view.datasetState, view.Progress = stateOf(view.ID, entry.Status), nil
+	// Another try has now begun. A failure stands until that ends, or polling would never show one.
+	entry, err := s.Registry.Get(id)
+	if err == nil && entry.Failure != nil {
+		view.datasetState = stateOf(id, entry.Status)
+		view.Progress = nil
 	}
 	go s.settle(parsed)
 	return c.sendJSON(http.StatusOK, view)
-}
-
-// settle waits for a spec to open or fail, and tells the registry.
-func (s *Server) settle(parsed *spec.Spec) {
-	id := parsed.ID()
-	if _, already := s.watched.LoadOrStore(id, nil); already {
-		return
-	}
-	defer s.watched.Delete(id)
-	err := fault.Contain(func() error {
-		_, status, err := s.look(s.serving, parsed)
-		if s.serving.Err() == nil {
-			s.Registry.Settle(id, status)
-		}
-		return err
-	})
-	if err != nil && s.serving.Err() == nil {
-		s.Log.Warn("a registered dataset does not open", "dataset", id, "error", err, "cause", fault.From(err).Cause)
-	}
-}
-
-// settleAll takes up the specs that had not opened when the server last stopped.
-func (s *Server) settleAll() {
-	for _, entry := range s.Registry.List() {
-		if entry.Records != nil || s.serving.Err() != nil {
-			continue
-		}
-		if parsed, err := s.parseEntry(entry); err != nil {
-			s.Registry.Settle(entry.ID, registry.Status{Failure: fault.From(err)})
-		} else {
-			s.settle(parsed)
-		}
-	}
 }
 
 func (s *Server) listDatasets(c *call) error {

@@ -3,12 +3,16 @@ package api
 import (
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"batchwell/pipeline/limit"
+	"batchwell/pipeline/spec"
 )
 
 type dataset struct {
@@ -20,12 +24,12 @@ type dataset struct {
 	Error     problem
 }
 
-func (r *running) dataset(path string) dataset {
+func (r *testServer) dataset(path string) dataset {
 	r.t.Helper()
 	return decode[dataset](r.expect(http.StatusOK, "GET "+path, "").body)
 }
 
-func (r *running) listed() []dataset {
+func (r *testServer) listed() []dataset {
 	r.t.Helper()
 	return decode[struct{ Datasets []dataset }](r.expect(http.StatusOK, "GET /v1/datasets", "").body).Datasets
 }
@@ -52,6 +56,35 @@ func TestRegistrationSurvivesARestart(t *testing.T) {
 	}
 }
 
+func TestRefusedSpecStaysRegisteredAsFailed(t *testing.T) {
+	for name, refused := range map[string]string{
+		"at parsing": `{"files":"input.data","features":{"x":{"from":0,"dtype":"float32","mean":[null]}}}`,
+		"at opening": `{"files":"input.data","features":{"x":{"from":9,"dtype":"float32"}}}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			want := start(t).do("POST /v1/batches", refused)
+			id := "0123456789abcdef"
+			if parsed, err := spec.Parse([]byte(refused), limit.Defaults()); err == nil {
+				id = parsed.ID()
+			}
+			// The entry is as version 0.1.0 wrote them.
+			const layout = `{"version":1,"id":%q,"files":["input.data"],"spec_crc32":%d,"spec":%s}`
+			stateDir := t.TempDir()
+			entry := fmt.Sprintf(layout, id, crc32.ChecksumIEEE([]byte(refused)), refused)
+			writeFile(t, filepath.Join(stateDir, "datasets", id), entry)
+
+			r := startIn(t, stateDir)
+			r.eventually("the failure", func() bool { return r.listed()[0].State == stateFailed })
+			path := "/v1/datasets/" + id
+			got := r.dataset(path)
+			same(t, "the state", []string{got.ID, got.State}, []string{id, stateFailed})
+			same(t, "the hint", got.Error.Hint, decode[problem](want.body).Hint)
+			r.refused(want.StatusCode, "GET "+path+"/batches", "")
+			r.expect(http.StatusNoContent, "DELETE "+path, "")
+		})
+	}
+}
+
 func TestSpecThatFailsIsNotRegistered(t *testing.T) {
 	r := start(t)
 	r.writeCounts()
@@ -61,7 +94,7 @@ func TestSpecThatFailsIsNotRegistered(t *testing.T) {
 }
 
 // whileIndexing posts a spec for a new file, again if that was indexed before the request was answered.
-func (r *running) whileIndexing(status int, line, content string) (a answer, spec string) {
+func (r *testServer) whileIndexing(status int, line, content string) (a answer, spec string) {
 	r.t.Helper()
 	for attempt := range 10 {
 		name := fmt.Sprint(len(content), "-", attempt)

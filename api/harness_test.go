@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"log/slog"
 	"net/http"
@@ -29,9 +28,8 @@ import (
 var demoDir string
 
 func TestMain(m *testing.M) {
-	var err error
-	demoDir, err = os.MkdirTemp("", "batchwell-demo-")
-	if err = errors.Join(err, demo.Write(demoDir)); err != nil {
+	demoDir = must(os.MkdirTemp("", "batchwell-demo-"))
+	if err := demo.Write(demoDir); err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(demoDir)
@@ -47,8 +45,8 @@ func must[T any](value T, err error) T {
 
 func exampleSpec(name string) string { return string(must(examples.Specs.ReadFile(name + ".json"))) }
 
-// running is a server on loopback that reads the demo data and a folder of the test's own.
-type running struct {
+// testServer is a server on loopback that reads the demo data and a folder of the test's own.
+type testServer struct {
 	*Server
 	t            *testing.T
 	url, dataDir string
@@ -75,12 +73,12 @@ func (b *lockedBuffer) String() string {
 	return b.text.String()
 }
 
-func start(t *testing.T, adjust ...func(*Config)) *running {
+func start(t *testing.T, adjust ...func(*Config)) *testServer {
 	return startIn(t, t.TempDir(), adjust...)
 }
 
-func startIn(t *testing.T, stateDir string, adjust ...func(*Config)) *running {
-	r := &running{t: t, dataDir: t.TempDir()}
+func startIn(t *testing.T, stateDir string, adjust ...func(*Config)) *testServer {
+	r := &testServer{t: t, dataDir: t.TempDir()}
 	config := Config{
 		Metrics: metrics.New(), Log: slog.New(slog.NewJSONHandler(&r.log, nil)), Limits: limit.Defaults(),
 		IdleTimeout: time.Minute, IndexWait: time.Minute, DrainTimeout: time.Minute,
@@ -116,20 +114,27 @@ func startIn(t *testing.T, stateDir string, adjust ...func(*Config)) *running {
 	return r
 }
 
-func (r *running) writeFile(name, content string) {
-	path := filepath.Join(r.dataDir, name)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
-		r.t.Fatal(err)
+func (r *testServer) writeFile(name, content string) {
+	writeFile(r.t, filepath.Join(r.dataDir, name), content)
+}
+
+func writeFile(t *testing.T, path, content string) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+		t.Fatal(err)
 	}
 }
 
 // request takes a line such as "GET /healthz", and headers as "Name: value".
-func (r *running) request(line, body string, headers ...string) *http.Request {
+func (r *testServer) request(line, body string, headers ...string) *http.Request {
 	method, target, _ := strings.Cut(line, " ")
 	request := must(http.NewRequestWithContext(r.t.Context(), method, r.url+target, strings.NewReader(body)))
 	for _, header := range headers {
 		name, value, _ := strings.Cut(header, ": ")
-		if request.Header.Set(name, value); name == "Host" {
+		request.Header.Set(name, value)
+		if name == "Host" {
 			request.Host = value
 		}
 	}
@@ -137,7 +142,7 @@ func (r *running) request(line, body string, headers ...string) *http.Request {
 }
 
 // begin leaves the response's body unread.
-func (r *running) begin(line, body string, headers ...string) *http.Response {
+func (r *testServer) begin(line, body string, headers ...string) *http.Response {
 	return must(http.DefaultClient.Do(r.request(line, body, headers...)))
 }
 
@@ -150,12 +155,12 @@ type answer struct {
 }
 
 // do makes a request, and holds its response against openapi.yaml.
-func (r *running) do(line, body string, headers ...string) answer {
+func (r *testServer) do(line, body string, headers ...string) answer {
 	r.t.Helper()
 	return r.finish(r.begin(line, body, headers...))
 }
 
-func (r *running) finish(response *http.Response) answer {
+func (r *testServer) finish(response *http.Response) answer {
 	r.t.Helper()
 	defer response.Body.Close()
 	a := answer{Response: response}
@@ -166,7 +171,7 @@ func (r *running) finish(response *http.Response) answer {
 	return a
 }
 
-func (r *running) expect(status int, line, body string, headers ...string) answer {
+func (r *testServer) expect(status int, line, body string, headers ...string) answer {
 	r.t.Helper()
 	a := r.do(line, body, headers...)
 	if a.StatusCode != status || a.cut != nil {
@@ -183,7 +188,7 @@ type problem struct {
 	Line                              int64
 }
 
-func (r *running) refused(status int, line, body string, headers ...string) problem {
+func (r *testServer) refused(status int, line, body string, headers ...string) problem {
 	r.t.Helper()
 	a := r.expect(status, line, body, headers...)
 	p := decode[problem](a.body)
@@ -201,12 +206,12 @@ func decode[T any](body []byte) (value T) {
 	return value
 }
 
-func (r *running) register(spec string) (path string) {
+func (r *testServer) register(spec string) (path string) {
 	r.t.Helper()
 	return r.expect(http.StatusCreated, "POST /v1/datasets", spec).Header.Get("Location")
 }
 
-func (r *running) eventually(what string, happened func() bool) {
+func (r *testServer) eventually(what string, happened func() bool) {
 	r.t.Helper()
 	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -215,7 +220,7 @@ func (r *running) eventually(what string, happened func() bool) {
 	}
 }
 
-func (r *running) awaitMetric(line string) {
+func (r *testServer) awaitMetric(line string) {
 	r.t.Helper()
 	r.eventually(line, func() bool {
 		scrape := httptest.NewRecorder()

@@ -38,7 +38,7 @@ func TestBodyLimit(t *testing.T) {
 }
 
 // startBody sends the first bytes of a request's body and no more.
-func (r *running) startBody(declared, sent int) net.Conn {
+func (r *testServer) startBody(declared, sent int) net.Conn {
 	client := must(net.Dial("tcp", strings.TrimPrefix(r.url, "http://")))
 	r.t.Cleanup(func() { client.Close() })
 	must(fmt.Fprintf(client, "POST /v1/batches HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%*s", declared, sent, ""))

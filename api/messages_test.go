@@ -100,7 +100,7 @@ func arrayFrom(value any) *array {
 }
 
 // batches asks for a whole stream, and returns its header and batches.
-func (r *running) batches(query, spec string) (message, []message) {
+func (r *testServer) batches(query, spec string) (message, []message) {
 	r.t.Helper()
 	all := r.expect(http.StatusOK, "POST /v1/batches?"+query, spec).messages()
 	header, batches, end := all[0], all[1:len(all)-1], all[len(all)-1]
@@ -114,7 +114,7 @@ func (r *running) batches(query, spec string) (message, []message) {
 	return header, batches
 }
 
-func inBothFormats(t *testing.T, test func(t *testing.T, r *running, format string)) {
+func inBothFormats(t *testing.T, test func(t *testing.T, r *testServer, format string)) {
 	for _, format := range []string{"json", "msgpack"} {
 		t.Run(format, func(t *testing.T) { test(t, start(t), "format="+format) })
 	}

@@ -52,9 +52,11 @@ func (s *Server) sheet(c *call, source specSource) error {
 		defer stream.Close()
 		delivery, err := stream.Next()
 		if errors.Is(err, io.EOF) {
-			return fault.New(fault.NotFound, "no_batch", "the parameters choose no batch; an epoch has %d for this shard", stream.Header().Batches).
+			const detail = "the parameters choose no batch; an epoch has %d for this shard"
+			return fault.New(fault.NotFound, "no_batch", detail, stream.Header().Batches).
 				WithHint("start counts batches from 0; lower it, or leave out limit and cursor")
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		return out.write(delivery.Message)
@@ -63,11 +65,13 @@ func (s *Server) sheet(c *call, source specSource) error {
 
 func (s *Server) summary(c *call) error {
 	var params order.Params
-	known, wait, source := streamParameters(&params), true, s.postedSpec
+	wait := true
+	known := streamParameters(&params)
 	known["wait"] = boolean(&wait)
 	if err := c.parseQuery(known); err != nil {
 		return err
 	}
+	source := s.postedSpec
 	if !wait {
 		source = s.indexedSpec
 	}
@@ -82,7 +86,10 @@ func (s *Server) summary(c *call) error {
 			return err
 		}
 		header := stream.Header()
-		body.Records, body.Batches, body.Mode, body.Warnings = header.Records, header.Batches, header.Mode, header.Warnings
+		body.Records = header.Records
+		body.Batches = header.Batches
+		body.Mode = header.Mode
+		body.Warnings = header.Warnings
 		text, err := wire.Marshal(body)
 		if err != nil {
 			return err
@@ -111,7 +118,7 @@ func (s *Server) indexedSpec(c *call) (*spec.Spec, error) {
 	}
 	ctx, cancel := context.WithTimeout(c.ctx, min(glance, s.IndexWait))
 	defer cancel()
-	_, _, err = s.look(ctx, parsed)
+	_, _, err = s.tryOpen(ctx, parsed)
 	return parsed, err
 }
 

@@ -52,7 +52,7 @@ func TestBatchWithEveryRecordSkipped(t *testing.T) {
 }
 
 func TestExplorerIsPublicAndItsDataIsNot(t *testing.T) {
-	r := start(t, func(c *Config) { c.Token = "secret" })
+	r := start(t, withToken("secret"))
 	page := r.expect(http.StatusOK, "GET /", "")
 	contains(t, page.Header.Get("Content-Security-Policy"), "default-src 'none'", "script-src 'self';")
 	links := regexp.MustCompile(`(?:src|href)="([^"]*)"`).FindAllSubmatch(page.body, -1)

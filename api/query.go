@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"maps"
 	"mime"
 	"net/url"
@@ -29,7 +30,8 @@ func (c *call) parseQuery(known parameters) error {
 			WithHint("join name=value pairs with &, and percent-encode the values")
 	}
 	for _, name := range slices.Sorted(maps.Keys(query)) {
-		parse, values := known[name], query[name]
+		parse := known[name]
+		values := query[name]
 		if parse == nil {
 			return known.unknown(name)
 		}
@@ -46,12 +48,14 @@ func (c *call) parseQuery(known parameters) error {
 
 func (known parameters) unknown(name string) error {
 	names := slices.Sorted(maps.Keys(known))
-	refusal := invalidParameter("%s is not a parameter of this route, which takes %s", fault.Quote(name), fault.List(names))
+	const detail = "%s is not a parameter of this route, which takes %s"
+	refusal := invalidParameter(detail, fault.Quote(name), fault.List(names))
 	switch {
 	case len(names) == 0:
 		return refusal.WithHint("leave it out")
 	case known["shuffle"] != nil && (name == "size" || strings.HasPrefix(name, "batch")):
-		return refusal.WithHint(`the batch size belongs in the spec, as "batch": {"size": 32}; limit is the number of batches`)
+		return refusal.WithHint(`the batch size belongs in the spec, as "batch": {"size": 32}; ` +
+			"limit is the number of batches")
 	}
 	return refusal.WithHint("%s", fault.DidYouMean(name, names, "use one of those, or leave it out"))
 }
@@ -78,8 +82,9 @@ func streamParameters(p *order.Params) parameters {
 func (known parameters) withFormat(c *call, format *wire.Format) parameters {
 	*format = accepted(c.request.Header.Values("Accept"))
 	known["format"] = func(text string) string {
-		for _, *format = range []wire.Format{wire.JSON, wire.Msgpack} {
-			if format.Name == text {
+		for _, candidate := range []wire.Format{wire.JSON, wire.Msgpack} {
+			if candidate.Name == text {
+				*format = candidate
 				return ""
 			}
 		}
@@ -89,12 +94,16 @@ func (known parameters) withFormat(c *call, format *wire.Format) parameters {
 }
 
 var mediaTypes = map[string]wire.Format{
-	wire.JSON.ContentType: wire.JSON, "application/json": wire.JSON,
-	wire.Msgpack.ContentType: wire.Msgpack, "application/msgpack": wire.Msgpack, "application/x-msgpack": wire.Msgpack,
+	wire.JSON.ContentType:    wire.JSON,
+	"application/json":       wire.JSON,
+	wire.Msgpack.ContentType: wire.Msgpack,
+	"application/msgpack":    wire.Msgpack,
+	"application/x-msgpack":  wire.Msgpack,
 }
 
 func accepted(headers []string) wire.Format {
-	best, bestQuality := wire.JSON, 0.0
+	best := wire.JSON
+	bestQuality := 0.0
 	for item := range strings.SplitSeq(strings.Join(headers, ","), ",") {
 		mediaType, options, _ := mime.ParseMediaType(item)
 		quality, err := strconv.ParseFloat(options["q"], 64)
@@ -102,7 +111,8 @@ func accepted(headers []string) wire.Format {
 			quality = 1
 		}
 		if format, ok := mediaTypes[mediaType]; ok && quality > bestQuality {
-			best, bestQuality = format, quality
+			best = format
+			bestQuality = quality
 		}
 	}
 	return best
@@ -125,21 +135,23 @@ func text(dst *string) func(string) string {
 // boolean takes a bare name for true.
 func boolean(dst *bool) func(string) string {
 	return func(text string) string {
-		value, err := strconv.ParseBool(text)
-		if *dst = value || text == ""; err != nil && text != "" {
+		value, err := strconv.ParseBool(cmp.Or(text, "true"))
+		if err != nil {
 			return "true or false"
 		}
+		*dst = value
 		return ""
 	}
 }
 
 func integer(dst *int64) func(string) string {
-	return func(text string) (expected string) {
-		var err error
-		if *dst, err = strconv.ParseInt(text, 10, 64); err != nil {
-			expected = "a whole number that fits int64"
+	return func(text string) string {
+		value, err := strconv.ParseInt(text, 10, 64)
+		if err != nil {
+			return "a whole number that fits int64"
 		}
-		return expected
+		*dst = value
+		return ""
 	}
 }
 

@@ -53,7 +53,9 @@ func standard(h http.Handler) handler {
 
 func openAPI(c *call) error { return c.send(http.StatusOK, "application/yaml", batchwell.OpenAPI) }
 
-func alive(c *call) error { return c.send(http.StatusOK, "text/plain; charset=utf-8", []byte("ok\n")) }
+func alive(c *call) error {
+	return c.send(http.StatusOK, "text/plain; charset=utf-8", []byte("ok\n"))
+}
 
 func (s *Server) ready(c *call) error {
 	if s.unready.Load() {
@@ -82,7 +84,8 @@ func wrongMethod(r *chi.Mux, c *call) error {
 		return noRoute(r, c)
 	}
 	c.Header().Set("Allow", strings.Join(allowed, ", "))
-	refusal := fault.New(fault.Invalid, "method_not_allowed", "%s does not take %s", fault.Quote(path), fault.Quote(c.request.Method)).
+	method := fault.Quote(c.request.Method)
+	refusal := fault.New(fault.Invalid, "method_not_allowed", "%s does not take %s", fault.Quote(path), method).
 		WithHint("use %s", strings.Join(allowed, " or "))
 	return c.sendProblem(wire.NewProblem(refusal).WithStatus(http.StatusMethodNotAllowed))
 }

@@ -13,7 +13,6 @@ import (
 
 	"batchwell/pipeline"
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/registry"
 	"batchwell/pipeline/spec"
 )
 
@@ -50,7 +49,16 @@ func (s *Server) postedSpec(c *call) (*spec.Spec, error) {
 
 // registeredSpec is the specSource of the id in the path.
 func (s *Server) registeredSpec(c *call) (*spec.Spec, error) {
-	entry, err := s.Registry.Get(chi.URLParam(c.request, "id"))
+	stored, err := s.storedSpec(c, chi.URLParam(c.request, "id"))
+	if err != nil {
+		return nil, err
+	}
+	return spec.Parse(stored, s.Limits)
+}
+
+// storedSpec gives a registered spec's JSON.
+func (s *Server) storedSpec(c *call, id string) ([]byte, error) {
+	entry, err := s.Registry.Get(id)
 	if err != nil {
 		return nil, err
 	}
@@ -58,19 +66,12 @@ func (s *Server) registeredSpec(c *call) (*spec.Spec, error) {
 	if err := s.admitSpec(c, entry.Size); err != nil {
 		return nil, err
 	}
-	return s.parseEntry(entry)
-}
-
-func (s *Server) parseEntry(entry registry.Entry) (*spec.Spec, error) {
-	content, err := s.Registry.JSON(entry)
-	if err != nil {
-		return nil, err
-	}
-	return spec.Parse(content, s.Limits)
+	return s.Registry.JSON(entry)
 }
 
 func (s *Server) readBody(c *call) ([]byte, error) {
-	most, declared := s.Limits.Body.Max, c.request.ContentLength
+	most := s.Limits.Body.Max
+	declared := c.request.ContentLength
 	if err := s.Limits.Body.Check(declared); err != nil {
 		return nil, err
 	}
@@ -88,10 +89,11 @@ func (s *Server) readBody(c *call) ([]byte, error) {
 	}
 	switch {
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, fault.New(fault.Invalid, "body_too_slow", "only %d bytes of the request's body arrived in time", body.Len()).
-			WithHint("send the whole spec at once")
+		const detail = "only %d bytes of the request's body arrived in time"
+		return nil, fault.New(fault.Invalid, "body_too_slow", detail, body.Len()).WithHint("send the whole spec at once")
 	case err != nil:
-		return nil, fault.New(fault.Invalid, "body_incomplete", "the request's body broke off after %d bytes", body.Len()).
+		const detail = "the request's body broke off after %d bytes"
+		return nil, fault.New(fault.Invalid, "body_incomplete", detail, body.Len()).
 			WithHint("send the request again").WithCause(err)
 	case int64(body.Len()) > most:
 		return nil, s.Limits.Body.Exceeded()
@@ -112,6 +114,7 @@ func (s *Server) admitSpec(c *call, length int64) error {
 			s.Limits.Body.Format(s.Limits.Body.Max)).
 			WithHint("try again shortly, or start the server with a higher --%s", s.Limits.Body.Flag)
 	}
-	c.largeSpec, c.releaseSpec = true, sync.OnceFunc(func() { s.bodies.Release(length) })
+	c.largeSpec = true
+	c.releaseSpec = sync.OnceFunc(func() { s.bodies.Release(length) })
 	return nil
 }

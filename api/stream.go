@@ -28,8 +28,11 @@ type problemMessage struct {
 	Error wire.Problem `json:"error"`
 }
 
+// A producer writes the messages of a stream.
+type producer func(dataset *pipeline.Dataset, out *sender) error
+
 // stream answers with the messages that produce makes of a dataset.
-func (s *Server) stream(c *call, source specSource, format wire.Format, produce func(*pipeline.Dataset, *sender) error) error {
+func (s *Server) stream(c *call, source specSource, format wire.Format, produce producer) error {
 	if !s.streams.TryAcquire(1) {
 		most := s.Limits.Streams
 		return fault.New(fault.Overloaded, "overloaded", "%s is at the limit of %s", most.What, most.Format(most.Max)).
@@ -52,7 +55,8 @@ func (s *Server) stream(c *call, source specSource, format wire.Format, produce 
 		return err
 	}
 	if outcome == metrics.Failed || outcome == metrics.Drained {
-		err = cmp.Or(out.message("error", problemMessage{c.tell(wire.NewProblem(fault.From(err)))}), err)
+		problem := c.tell(wire.NewProblem(fault.From(err)))
+		err = cmp.Or(out.message("error", problemMessage{problem}), err)
 	}
 	return cmp.Or(out.flush(), out.conn.flush(false), err)
 }

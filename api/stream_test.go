@@ -23,7 +23,7 @@ const (
 )
 
 // writeCounts writes the numbers 0 to 9, with a word in place of the bad ones.
-func (r *running) writeCounts(bad ...int) {
+func (r *testServer) writeCounts(bad ...int) {
 	cells := strings.Fields("0 1 2 3 4 5 6 7 8 9")
 	for _, record := range bad {
 		cells[record] = "oops"
@@ -105,7 +105,7 @@ func TestAcceptChoosesTheFormat(t *testing.T) {
 }
 
 func TestBadRecords(t *testing.T) {
-	inBothFormats(t, func(t *testing.T, r *running, format string) {
+	inBothFormats(t, func(t *testing.T, r *testServer, format string) {
 		r.writeCounts(5)
 		same(t, "in the first batch", r.refused(http.StatusUnprocessableEntity, "POST /v1/batches?start=2&"+format, countsSpec).Line, 7)
 
@@ -121,7 +121,7 @@ func TestBadRecords(t *testing.T) {
 }
 
 func TestCheck(t *testing.T) {
-	inBothFormats(t, func(t *testing.T, r *running, format string) {
+	inBothFormats(t, func(t *testing.T, r *testServer, format string) {
 		r.writeCounts(0, 8)
 		var seen []any
 		for _, m := range r.expect(http.StatusOK, "POST /v1/check?"+format, countsSpec).messages() {
@@ -200,7 +200,7 @@ func TestDraining(t *testing.T) {
 }
 
 // holdStream takes a stream's place, so that a draining server goes on answering.
-func (r *running) holdStream() {
+func (r *testServer) holdStream() {
 	if !r.streams.TryAcquire(1) {
 		r.t.Fatal("no place for a stream")
 	}

@@ -16,33 +16,41 @@ import (
 )
 
 type checkCommand struct {
-	Spec string `arg:"" help:"A spec's file, the spec itself, or - for standard input. Without --data, its paths start from the current folder."`
+	Spec string `arg:"" help:"A spec's file, the spec itself, or - for standard input."`
 	engineFlags
 }
+
+func (*checkCommand) Help() string { return pathsHelp }
 
 func (c *checkCommand) Run(ctx context.Context, terminal console) error {
 	body, err := c.read(terminal.in)
 	if err != nil {
 		return err
 	}
-	// A job may be run twice, and then meets its first bad records again.
+	// A task may be run twice, and then meets its first bad records again.
 	listed := int64(0)
-	return c.runLocally(body, func(e *engine, s *spec.Spec, in reach) error {
-		dataset, err := whenIndexed(ctx, terminal.err, func(ctx context.Context) (*pipeline.Dataset, error) { return e.Open(ctx, s) })
+	return c.runOffline(body, func(e *engine, s *spec.Spec, in scope) error {
+		open := func(ctx context.Context) (*pipeline.Dataset, error) { return e.Open(ctx, s) }
+		dataset, err := whenIndexed(ctx, terminal.err, open)
 		if err != nil {
 			return err
 		}
 		defer dataset.Close()
 		warn(terminal.err, dataset.Describe().Warnings)
 
-		bar, met := meter{w: terminal.err, title: "checking"}, int64(0)
+		bar := meter{w: terminal.err, title: "checking"}
+		met := int64(0)
 		skipHelps := s.OnError != spec.OnErrorSkip
 		summary, err := dataset.Check(ctx, func(event pipeline.CheckEvent) error {
 			if event.Bad == nil {
 				bar.show(fault.Progress{Done: event.Done, Total: event.Total})
-			} else if event.Bad.Kind == fault.Forbidden && in.widens {
+				return nil
+			}
+			if event.Bad.Kind == fault.Forbidden && in.widens {
 				return event.Bad
-			} else if met++; met > listed {
+			}
+			met++
+			if met > listed {
 				bar.clear()
 				listed++
 				skipHelps = skipHelps && event.Bad.Skippable

@@ -24,7 +24,8 @@ func (c *serveCommand) makeDemo() (folder string, cleanUp func(), err error) {
 	if c.stateDir() != "" && demo.Write(folder) == nil {
 		return folder, func() {}, nil
 	}
-	if c.StateDir, err = os.MkdirTemp("", "batchwell-"); err != nil {
+	c.StateDir, err = os.MkdirTemp("", "batchwell-")
+	if err != nil {
 		return "", nil, fmt.Errorf("there is no folder for the demo data; give --data or --state-dir: %w", err)
 	}
 	folder = filepath.Join(c.StateDir, "demo")
@@ -55,8 +56,9 @@ func (c *serveCommand) offerDemo(server *api.Server, address net.Addr, out io.Wr
 		}
 	}
 	url := localURL(address.String(), c.TLSCert != "")
-	_, err = fmt.Fprintf(out, "\nServing %d demo datasets at %s; --data DIR serves your own. Try:\n\n  curl %s'%s/v1/datasets/%s/batches?records=0,1,2'\n\n",
-		len(names), url, c.curlOptions(), url, readable)
+	curl := fmt.Sprintf("curl %s'%s/v1/datasets/%s/batches?records=0,1,2'", c.curlOptions(), url, readable)
+	const offer = "\nServing %d demo datasets at %s; --data DIR serves your own. Try:\n\n  %s\n\n"
+	_, err = fmt.Fprintf(out, offer, len(names), url, curl)
 	return err
 }
 

@@ -7,25 +7,39 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/alecthomas/kong"
 
+	"batchwell/api"
+	"batchwell/imaging"
+	"batchwell/internal/cpu"
 	"batchwell/metrics"
 	"batchwell/pipeline"
+	"batchwell/pipeline/registry"
 	"batchwell/pipeline/state"
 	"batchwell/pipeline/storage"
 )
 
+// indexWait is shorter than the time proxies give a silent server.
+const indexWait = 20 * time.Second
+
 // engineFlags are those of every command that reads data.
 type engineFlags struct {
-	Data           []string `sep:"none" placeholder:"[NAME=]DIR" help:"A folder that may be read, or NAME=s3://bucket/prefix. A named one appears under NAME/. Repeat the flag for more; in the variable, separate them with commas."`
-	StateDir       string   `placeholder:"DIR" help:"Folder for registered specs, indexes and inflated copies. Default: ~/.local/state/batchwell."`
-	MemoryLimit    size     `placeholder:"SIZE" help:"Budget for everything held in memory. Default: half of the machine's, or 80% of the cgroup's limit if that is less."`
-	Workers        int      `placeholder:"N" help:"Decode workers, shared fairly by all streams. Default: one per CPU."`
-	S3Endpoint     string   `name:"s3-endpoint" env:"BATCHWELL_S3_ENDPOINT" placeholder:"URL" help:"The object store's address. Default: AWS_ENDPOINT_URL, or AWS itself."`
-	S3InstanceRole bool     `name:"s3-instance-role" env:"BATCHWELL_S3_INSTANCE_ROLE" help:"Take the store's credentials from the machine's or container's role."`
+	Data           []string `sep:"none" placeholder:"[NAME=]DIR" help:"${data}"`
+	StateDir       string   `placeholder:"DIR" help:"${state_dir}"`
+	MemoryLimit    size     `placeholder:"SIZE" help:"${memory_limit}"`
+	Workers        int      `placeholder:"N" help:"${workers}"`
+	S3Endpoint     string   `name:"s3-endpoint" env:"BATCHWELL_S3_ENDPOINT" placeholder:"URL" help:"${s3_endpoint}"`
+	S3InstanceRole bool     `name:"s3-instance-role" env:"BATCHWELL_S3_INSTANCE_ROLE" help:"${s3_instance_role}"`
 	kong.Plugins
+}
+
+// cacheFlags are those of the commands that serve.
+type cacheFlags struct {
+	CacheSize *size  `placeholder:"SIZE" help:"${cache_size}"`
+	CacheDir  string `placeholder:"DIR" help:"${cache_dir}"`
 }
 
 // engine is a pipeline.Engine with what it was made of.
@@ -70,8 +84,15 @@ func (f *engineFlags) memoryLimit() int64 {
 	return int64(limit)
 }
 
+func (f cacheFlags) sizeUnder(memoryLimit int64) int64 {
+	if f.CacheSize == nil {
+		return memoryLimit / 4
+	}
+	return int64(*f.CacheSize)
+}
+
 // start makes an engine that reads roots.
-func (f *engineFlags) start(roots []string, cacheSize int64, cacheDir string) (*engine, error) {
+func (f *engineFlags) start(roots []string, cache cacheFlags) (*engine, error) {
 	if f.Workers < 0 {
 		return nil, errors.New("--workers must be at least 1")
 	}
@@ -79,7 +100,8 @@ func (f *engineFlags) start(roots []string, cacheSize int64, cacheDir string) (*
 	if err != nil {
 		return nil, err
 	}
-	tree, err := storage.Open(roots, storage.Options{Files: limits.Files, InstanceRole: f.S3InstanceRole, Endpoint: f.S3Endpoint})
+	options := storage.Options{Files: limits.Files, InstanceRole: f.S3InstanceRole, Endpoint: f.S3Endpoint}
+	tree, err := storage.Open(roots, options)
 	if err != nil {
 		return nil, err
 	}
@@ -89,15 +111,33 @@ func (f *engineFlags) start(roots []string, cacheSize int64, cacheDir string) (*
 		Limits:      limits,
 		Workers:     cmp.Or(f.Workers, runtime.GOMAXPROCS(0)),
 		MemoryLimit: f.memoryLimit(),
-		CacheSize:   cacheSize,
-		CacheDir:    cacheDir,
+		CacheSize:   cache.sizeUnder(f.memoryLimit()),
+		CacheDir:    cache.CacheDir,
 		Metrics:     metrics.New(),
 	}}
-	if e.Engine, err = pipeline.New(e.config); err != nil {
+	e.Engine, err = pipeline.New(e.config)
+	if err != nil {
 		tree.Close()
 		return nil, err
 	}
 	return e, nil
+}
+
+// newServer completes config with the engine's parts, and the specs registered in dir.
+func (e *engine) newServer(dir *state.Dir, config api.Config) *api.Server {
+	specs, problems := registry.Open(dir, e.config.Limits.Datasets)
+	for _, problem := range problems {
+		config.Log.Warn("a registered dataset is left out", "error", problem)
+	}
+	e.config.Metrics.Watch(e.Stats)
+	e.config.Metrics.SetBuild(version, imaging.DecoderName(), cpu.Chosen.String())
+	config.Engine = e.Engine
+	config.Tree = e.config.Tree
+	config.Registry = specs
+	config.Metrics = e.config.Metrics
+	config.Limits = e.config.Limits
+	config.IndexWait = indexWait
+	return api.New(config)
 }
 
 func (e *engine) Close() {

@@ -10,12 +10,13 @@ import (
 )
 
 type healthCommand struct {
-	Listen  string `default:"${listen}" help:"The server's --listen."`
+	Listen  string `default:"${default_listen}" help:"The server's --listen."`
 	TLSCert string `name:"tls-cert" placeholder:"FILE" help:"The server's --tls-cert, if it has one."`
 }
 
 func (c *healthCommand) Run(ctx context.Context, terminal console) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, localURL(c.Listen, c.TLSCert != "")+"/healthz", nil)
+	url := localURL(c.Listen, c.TLSCert != "") + "/healthz"
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return err
 	}
@@ -35,7 +36,8 @@ func (c *healthCommand) Run(ctx context.Context, terminal console) error {
 
 // localURL is how this machine reaches a server that listens on address.
 func localURL(address string, secure bool) string {
-	if host, port, err := net.SplitHostPort(address); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
+	host, port, err := net.SplitHostPort(address)
+	if err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
 		address = net.JoinHostPort("127.0.0.1", port)
 	}
 	if secure {

@@ -20,17 +20,20 @@ import (
 )
 
 type inspectCommand struct {
-	Files []string `arg:"" name:"file" sep:"none" help:"Files, folders or globs. Without --data, paths start from the current folder."`
+	Files []string `arg:"" name:"file" sep:"none" help:"Files, folders or globs."`
 	engineFlags
 }
+
+func (*inspectCommand) Help() string { return pathsHelp }
 
 func (c *inspectCommand) Run(ctx context.Context, terminal console) error {
 	body, err := json.Marshal(spec.Spec{Files: c.Files})
 	if err != nil {
 		return err
 	}
-	return c.runLocally(body, func(e *engine, s *spec.Spec, in reach) error {
-		report, err := whenIndexed(ctx, terminal.err, func(ctx context.Context) (*infer.Report, error) { return e.Inspect(ctx, s) })
+	return c.runOffline(body, func(e *engine, s *spec.Spec, in scope) error {
+		inspect := func(ctx context.Context) (*infer.Report, error) { return e.Inspect(ctx, s) }
+		report, err := whenIndexed(ctx, terminal.err, inspect)
 		if err != nil {
 			return err
 		}
@@ -87,10 +90,12 @@ func layOut(object []byte, indent string) (string, error) {
 
 func printFindings(w io.Writer, report *infer.Report) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "format %s, files %s, records %s\n", report.Format, humanize.Comma(int64(report.Files)), humanize.Comma(report.Records))
+	files := humanize.Comma(int64(report.Files))
+	fmt.Fprintf(table, "format %s, files %s, records %s\n", report.Format, files, humanize.Comma(report.Records))
 	for _, name := range slices.Sorted(maps.Keys(report.Features)) {
 		f := report.Features[name]
-		fmt.Fprintf(table, "  %s\t%s\t%s %s\t%s\n", fault.Quote(name), f.Kind, f.DType, f.Shape, strings.Join(remarks(f), "; "))
+		remarked := strings.Join(remarks(f), "; ")
+		fmt.Fprintf(table, "  %s\t%s\t%s %s\t%s\n", fault.Quote(name), f.Kind, f.DType, f.Shape, remarked)
 	}
 	return table.Flush()
 }

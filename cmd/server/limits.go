@@ -30,9 +30,11 @@ func limitFlags() kong.Plugins {
 	var flags kong.Plugins
 	defaults := limit.Defaults()
 	for _, l := range defaults.All() {
-		kind, value := reflect.TypeFor[int64](), strconv.FormatInt(l.Max, 10)
+		kind := reflect.TypeFor[int64]()
+		value := strconv.FormatInt(l.Max, 10)
 		if l.Bytes {
-			kind, value = reflect.TypeFor[size](), strings.ReplaceAll(strings.Replace(l.Format(l.Max), ".0 ", "", 1), " ", "")
+			kind = reflect.TypeFor[size]()
+			value = strings.ReplaceAll(strings.Replace(l.Format(l.Max), ".0 ", "", 1), " ", "")
 		}
 		tag := fmt.Sprintf(`name:%q default:%q help:%q group:"Limits"`, l.Flag, value, "Limit on "+l.What)
 		holder := reflect.StructOf([]reflect.StructField{{Name: "Max", Type: kind, Tag: reflect.StructTag(tag)}})
@@ -45,7 +47,8 @@ func limitFlags() kong.Plugins {
 func limitsFrom(flags kong.Plugins) (limit.Set, error) {
 	limits := limit.Defaults()
 	for i, l := range limits.All() {
-		if l.Max = reflect.ValueOf(flags[i]).Elem().Field(0).Int(); l.Max < 1 {
+		l.Max = reflect.ValueOf(flags[i]).Elem().Field(0).Int()
+		if l.Max < 1 {
 			return limits, fmt.Errorf("--%s must be at least 1", l.Flag)
 		}
 	}

@@ -2,161 +2,121 @@ package main
 
 import (
 	"context"
-	"errors"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
 	"io"
+	"log/slog"
+	"net"
 	"os"
-	"path/filepath"
+	"sync"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
-
-	"batchwell/pipeline/fault"
-	"batchwell/pipeline/spec"
+	"batchwell/api"
+	"batchwell/pipeline/state"
 )
 
-// A job works on a spec without a server.
-type job func(e *engine, s *spec.Spec, in reach) error
-
-// reach is what a job may read.
-type reach struct {
-	roots []string
-	// inTree turns a user's path into one of the engine's tree, and shown does the reverse.
-	inTree, shown func(path string) string
-	// widens is set if a Forbidden error will get the job a wider reach.
-	widens bool
+// localCommand is the private server that Python's Loader.local starts. Its
+// standard input is a listening Unix socket, in a folder of the user's own. A
+// trainer connects, is told the server's address, and stays connected until
+// its process ends, whichever way it does. The server ends with the last one.
+type localCommand struct {
+	engineFlags
+	cacheFlags
 }
 
-// runLocally gives a job the --data folders. With none it reads the current
-// folder, or the whole disk if the spec, a symlink or a manifest leads elsewhere.
-func (f *engineFlags) runLocally(body []byte, work job) error {
-	unchanged := func(path string) string { return path }
-	if roots := f.roots(); len(roots) > 0 {
-		return f.runIn(reach{roots, unchanged, unchanged, false}, body, work)
+// greeting is the line of JSON that each trainer gets.
+type greeting struct {
+	URL   string `json:"url"`
+	Token string `json:"token"`
+}
+
+func (c *localCommand) Run(ctx context.Context, terminal console) error {
+	trainers, err := net.FileListener(os.Stdin)
+	if err != nil {
+		return fmt.Errorf("this command is for Python's Loader.local; use batchwell serve: %w", err)
 	}
-	err := f.runIn(reach{[]string{"."}, unchanged, unchanged, true}, body, work)
-	if err != nil && fault.From(err).Kind == fault.NotFound {
-		missing := fault.From(err)
-		return missing.WithHint("paths start from the current folder unless --data names another; %s", missing.Hint)
-	}
-	if err == nil || fault.From(err).Kind != fault.Forbidden {
-		return err
-	}
-	current, err := os.Getwd()
+	// The socket refuses latecomers only once every descriptor of it is closed.
+	os.Stdin.Close()
+	defer trainers.Close()
+
+	listener, err := api.Listen("127.0.0.1:0", true)
 	if err != nil {
 		return err
 	}
-	return f.runIn(wholeDisk(current), body, work)
-}
-
-func wholeDisk(current string) reach {
-	return reach{
-		roots: []string{"/"},
-		inTree: func(path string) string {
-			if filepath.IsAbs(path) {
-				return path
-			}
-			return filepath.Join(current, path)
-		},
-		shown: func(path string) string {
-			path = filepath.Join("/", path)
-			if relative, err := filepath.Rel(current, path); err == nil && filepath.IsLocal(relative) {
-				return relative
-			}
-			return path
-		},
-	}
-}
-
-func (f *engineFlags) runIn(in reach, body []byte, work job) error {
-	e, err := f.start(in.roots, 0, "")
+	defer listener.Close()
+	e, err := c.start(c.roots(), c.cacheFlags)
 	if err != nil {
 		return err
 	}
 	defer e.Close()
-	parsed, err := spec.Parse(body, e.config.Limits)
-	if err != nil {
-		return err
-	}
-	mapPaths(parsed, in.inTree)
-	err = work(e, parsed, in)
-	if problem, ok := errors.AsType[*fault.Error](err); ok {
-		return in.forUser(*problem)
-	}
-	return err
+
+	token := rand.Text()
+	// The registry gets no folder: the specs of this user's other servers name other data.
+	nowhere := state.Open("", e.config.Limits.Inflated)
+	defer nowhere.Close()
+	server := e.newServer(nowhere, api.Config{
+		Log:   slog.New(slog.NewJSONHandler(terminal.err, &slog.HandlerOptions{Level: slog.LevelWarn})),
+		Token: func() string { return token },
+		// A trainer that stops reading for hours, as in a debugger, reconnects at its cursor.
+		IdleTimeout:  30 * time.Minute,
+		DrainTimeout: time.Second,
+	})
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	context.AfterFunc(ctx, func() { trainers.Close() })
+	go greetTrainers(trainers, greeting{localURL(listener.Addr().String(), false), token}, stop)
+	return server.Serve(ctx, listener, nil)
 }
 
-// forUser gives a problem the path as the user knows it, and its cause where there is no log to look in.
-func (in reach) forUser(problem fault.Error) *fault.Error {
-	if problem.File != "" {
-		problem.File = in.shown(problem.File)
-	}
-	if problem.Kind == fault.Internal && problem.Cause != nil {
-		problem.Detail, problem.Hint = problem.Cause.Error(), ""
-	}
-	return &problem
-}
-
-// mapPaths replaces every path in a spec.
-func mapPaths(s *spec.Spec, replace func(string) string) {
-	all := func(paths []string) {
-		for i, path := range paths {
-			paths[i] = replace(path)
+// greetTrainers calls stop when the last trainer has left. One that connects
+// after that gets no greeting, and starts another server.
+func greetTrainers(trainers net.Listener, hello greeting, stop func()) {
+	var present headcount
+	for {
+		trainer, err := trainers.Accept()
+		if err != nil {
+			stop()
+			return
 		}
-	}
-	all(s.Files)
-	for _, feature := range s.Features {
-		if feature.Vocabulary != nil {
-			all(feature.Vocabulary.Files)
+		if !present.enter() {
+			trainer.Close()
+			continue
 		}
-		all(feature.Dir())
+		go func() {
+			defer trainer.Close()
+			// Either fails only if the trainer has left.
+			_ = json.NewEncoder(trainer).Encode(hello)
+			_, _ = io.Copy(io.Discard, trainer)
+			if present.leave() {
+				stop()
+			}
+		}()
 	}
 }
 
-// whenIndexed asks until the engine has indexed the files, and shows how far it is.
-func whenIndexed[T any](ctx context.Context, w io.Writer, ask func(context.Context) (T, error)) (T, error) {
-	bar := meter{w: w, title: "indexing"}
-	defer bar.clear()
-	for patience := time.Second / 2; ; {
-		began := time.Now()
-		attempt, cancel := context.WithTimeout(ctx, patience)
-		answer, err := ask(attempt)
-		cancel()
-		// Each attempt lists the files again, which must not take most of the time.
-		if took := time.Since(began); took > 2*patience {
-			patience = 4 * took
-		}
-		if err == nil || fault.From(err).Code != "indexing" || ctx.Err() != nil {
-			return answer, err
-		}
-		if progress := fault.From(err).Progress; progress != nil {
-			bar.show(*progress)
-		}
-	}
+// headcount admits no one once it has fallen to zero.
+type headcount struct {
+	mu      sync.Mutex
+	count   int
+	emptied bool
 }
 
-// meter is a progress bar that appears only on a terminal.
-type meter struct {
-	w     io.Writer
-	title string
-	bar   *progressbar.ProgressBar
+func (h *headcount) enter() (admitted bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.emptied {
+		return false
+	}
+	h.count++
+	return true
 }
 
-func (m *meter) show(p fault.Progress) {
-	if file, ok := m.w.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) || p.Total <= 0 {
-		return
-	}
-	if m.bar == nil || m.bar.GetMax64() != p.Total {
-		m.bar = progressbar.NewOptions64(p.Total,
-			progressbar.OptionSetWriter(m.w), progressbar.OptionSetDescription(m.title), progressbar.OptionShowCount(),
-			progressbar.OptionShowBytes(p.Unit == "bytes"), progressbar.OptionThrottle(100*time.Millisecond))
-	}
-	_ = m.bar.Set64(p.Done) // The bar is decoration.
-}
-
-// clear makes way for a line of text.
-func (m *meter) clear() {
-	if m.bar != nil {
-		_ = m.bar.Clear()
-	}
+func (h *headcount) leave() (wasLast bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.count--
+	h.emptied = h.count == 0
+	return h.emptied
 }

@@ -19,6 +19,7 @@ type commands struct {
 	Inspect inspectCommand `cmd:"" help:"Print a working spec for these files, and what is in them."`
 	Check   checkCommand   `cmd:"" help:"Read and decode every record of a spec, and list the bad ones."`
 	Health  healthCommand  `cmd:"" help:"Exit 0 if the server on this machine answers."`
+	Local   localCommand   `cmd:"" hidden:""`
 	Version versionCommand `cmd:"" help:"Print the version, the JPEG decoder and the CPU path in use."`
 }
 
@@ -43,14 +44,16 @@ func main() {
 
 func newParser(ctx context.Context, terminal console) *kong.Kong {
 	cli := &commands{}
-	for _, flags := range []*engineFlags{&cli.Serve.engineFlags, &cli.Inspect.engineFlags, &cli.Check.engineFlags} {
-		flags.Plugins = limitFlags()
-	}
+	cli.Serve.Plugins = limitFlags()
+	cli.Inspect.Plugins = limitFlags()
+	cli.Check.Plugins = limitFlags()
+	cli.Local.Plugins = limitFlags()
 	return kong.Must(cli,
 		kong.Name("batchwell"),
 		kong.Description("Batchwell serves decoded, batched training data over HTTP."),
 		kong.DefaultEnvars("BATCHWELL"),
-		kong.Vars{"listen": "127.0.0.1:8080"},
+		kong.Vars{"default_listen": "127.0.0.1:8080"},
+		flagHelp,
 		kong.Writers(terminal.out, terminal.err),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(terminal),

@@ -180,9 +180,13 @@ func TestEveryFlagIsAVariable(t *testing.T) {
 		}
 	}
 	c := selected(parsed)
-	limits, want := must(limitsFrom(c.Plugins)), limit.Defaults()
-	if want.Record.Max, want.Scans.Max = 1<<30, 7; limits != want || strings.Join(c.roots(), " ") != "a b=c" || c.cacheSize() != 0 {
-		t.Errorf("limits %v, data %q, cache %d", limits, c.roots(), c.cacheSize())
+	limits := must(limitsFrom(c.Plugins))
+	cacheSize := c.sizeUnder(1 << 30)
+	want := limit.Defaults()
+	want.Record.Max = 1 << 30
+	want.Scans.Max = 7
+	if limits != want || strings.Join(c.roots(), " ") != "a b=c" || cacheSize != 0 {
+		t.Errorf("limits %v, data %q, cache %d", limits, c.roots(), cacheSize)
 	}
 }
 

@@ -5,13 +5,13 @@ import (
 	"runtime"
 
 	"batchwell/imaging"
-	"batchwell/imaging/resample"
+	"batchwell/internal/cpu"
 )
 
 type versionCommand struct{}
 
 func (versionCommand) Run(terminal console) error {
 	_, err := fmt.Fprintf(terminal.out, "batchwell %s (%s, %s/%s)\ndecoder: %s\ncpu: %s\n",
-		version, runtime.Version(), runtime.GOOS, runtime.GOARCH, imaging.DecoderName(), resample.CPUPath())
+		version, runtime.Version(), runtime.GOOS, runtime.GOARCH, imaging.DecoderName(), cpu.Chosen.String())
 	return err
 }

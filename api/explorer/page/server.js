@@ -5,6 +5,13 @@ import { $ } from "./dom.js";
 const RETRY_MS = 300;
 const OVERLOADED_TRIES = 5;
 
+// Loader.local's address has the token in its fragment, which browsers send to no server.
+const linked = new URLSearchParams(location.hash.slice(1)).get("token");
+if (linked) {
+  sessionStorage.setItem("token", linked);
+  history.replaceState(null, "", location.pathname);
+}
+
 let token = sessionStorage.getItem("token");
 let asking;
 

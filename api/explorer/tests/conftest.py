@@ -87,13 +87,13 @@ def visit(browser):
         if message.type == "error" and not message.text.startswith("Failed to load resource"):
             faults.append(message.text)
 
-    def open_page(url):
+    def open_page(url, path=""):
         page = context.new_page()
         page.on("pageerror", faults.append)
         page.on("dialog", faults.append)
         page.on("console", note_console)
         page.on("request", lambda sent: sent.url.startswith((f"{url}/", "data:")) or faults.append(sent.url))
-        page.goto(url)
+        page.goto(url + path)
         return page
 
     yield open_page

@@ -124,6 +124,13 @@ def test_names_and_values_stay_text(visit, serve, tmp_path):
     expect(page.locator("b, i, img[onerror]")).to_have_count(0)
 
 
+def test_token_in_the_address_is_used_and_taken_out(visit, serve):
+    url = serve({"t.csv": COUNTING}, token="abc123")
+    page = visit(url, "/#token=abc123")
+    expect(page.locator("#files .name")).to_have_text(["t.csv"])
+    assert page.url == f"{url}/"
+
+
 def test_token_is_asked_for_and_never_shown(visit, serve, tmp_path):
     page = visit(serve({"t.csv": COUNTING}, token=TOKEN))
     field = page.get_by_label("Token", exact=True)

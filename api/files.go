@@ -5,14 +5,8 @@ import (
 	"net/http"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/go-chi/chi/v5"
-
-	"batchwell/api/wire"
-	"batchwell/pipeline"
-	"batchwell/pipeline/fault"
 	"batchwell/pipeline/storage"
 )
 
@@ -21,54 +15,6 @@ const (
 	// maxListings bounds the folders whose whole listing is in memory at once.
 	maxListings = 2
 )
-
-func (s *Server) inspect(c *call) error {
-	if err := c.parseQuery(nil); err != nil {
-		return err
-	}
-	parsed, err := s.postedSpec(c)
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(c.ctx, s.IndexWait)
-	defer cancel()
-	report, err := s.Engine.Inspect(ctx, parsed)
-	if err != nil {
-		return err
-	}
-	return c.sendJSON(http.StatusOK, report)
-}
-
-func (s *Server) record(c *call) error {
-	if err := c.parseQuery(nil); err != nil {
-		return err
-	}
-	given := chi.URLParam(c.request, "n")
-	n, err := strconv.ParseInt(given, 10, 64)
-	if err != nil || n < 0 {
-		return invalidParameter("%s is not a record number", fault.Quote(given)).
-			WithHint(`records are numbered from 0 in file order, as in a batch's "records"`)
-	}
-	dataset, err := s.open(c, s.registeredSpec)
-	if err != nil {
-		return err
-	}
-	defer dataset.Close()
-	view, err := dataset.Record(c.ctx, n)
-	if err != nil {
-		return err
-	}
-	shown := recordView{RecordView: view}
-	if view.Error != nil {
-		shown.Error = new(wire.NewProblem(view.Error))
-	}
-	return c.sendJSON(http.StatusOK, shown)
-}
-
-type recordView struct {
-	*pipeline.RecordView
-	Error *wire.Problem `json:"error,omitempty"`
-}
 
 type fileView struct {
 	Name string `json:"name"`
@@ -113,7 +59,8 @@ func (s *Server) pageOfFiles(ctx context.Context, dir, after string) (filesPage,
 	if found {
 		first++
 	}
-	if infos = infos[first:]; len(infos) > filesPerPage {
+	infos = infos[first:]
+	if len(infos) > filesPerPage {
 		infos = infos[:filesPerPage]
 		page.Next = path.Base(infos[filesPerPage-1].Path)
 	}

@@ -57,7 +57,7 @@ func detections(count int) (all []detection) {
 }
 
 func TestDetectionRecords(t *testing.T) {
-	inBothFormats(t, func(t *testing.T, r *running, format string) {
+	inBothFormats(t, func(t *testing.T, r *testServer, format string) {
 		for _, mode := range []string{"padded", "ragged"} {
 			_, batches := r.batches(format+"&limit=2", strings.Replace(exampleSpec("detection"), "padded", mode, 1))
 			for i, records := range slices.Collect(slices.Chunk(detections(6), 3)) {
@@ -114,7 +114,7 @@ func TestImageManifest(t *testing.T) {
 	const size, pixels = 4, 224 * 224
 	rows := demoRows("ships/labels.csv")[1:]
 	spec := strings.Replace(exampleSpec("manifest"), `"features"`, `"batch": {"size": 4}, "features"`, 1)
-	inBothFormats(t, func(t *testing.T, r *running, format string) {
+	inBothFormats(t, func(t *testing.T, r *testServer, format string) {
 		_, batches := r.batches(format+"&start=1&limit=1", spec)
 		images, labels := batches[0].Features["image"], batches[0].Features["label"].values()
 		same(t, "the images", fmt.Sprint(images.DType, images.Shape), "float32[4 224 224 3]")
@@ -140,7 +140,7 @@ func TestImageManifest(t *testing.T) {
 
 func TestNumericTable(t *testing.T) {
 	rows := demoRows("input.data")
-	inBothFormats(t, func(t *testing.T, r *running, format string) {
+	inBothFormats(t, func(t *testing.T, r *testServer, format string) {
 		header, batches := r.batches(format, exampleSpec("table"))
 		same(t, "the header", []any{header.Records, header.Batches, header.Mode}, "[225805 221 fixed]")
 		same(t, "the last batch", batches[220].Features["x"].Shape, []int{225805 - 220*1024, 3})
