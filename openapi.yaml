@@ -516,9 +516,14 @@ components:
         warnings: {type: array, items: {type: string}, description: What to know of how the files were read.}
         fingerprint: {type: string, description: "Equal between replicas only if their data, split and vocabularies are."}
         vocabularies: {$ref: "#/components/schemas/Vocabularies"}
-        batch_size: {type: integer, description: Per shard.}
-        remainder: {$ref: "#/components/schemas/Remainder"}
-        max_skipped: {type: integer, format: int64, description: "With `on_error: skip`, the most for a shard in an epoch."}
+        batching:
+          type: object
+          properties:
+            size: {type: integer, description: Per shard.}
+            remainder: {$ref: "#/components/schemas/Remainder"}
+            max_skipped: {type: integer, format: int64, description: "Present only with `on_error: skip`."}
+            records_left: {type: integer, format: int64, description: "In the first epoch, after the cursor."}
+            batches_left: {type: integer, format: int64, description: "In the first epoch, after the cursor."}
     Batch:
       type: object
       required: [type, epoch, index, count, cursor, records, features]

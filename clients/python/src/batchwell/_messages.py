@@ -20,6 +20,14 @@ class Output(msgspec.Struct, frozen=True):
     shape: tuple[int, ...]
 
 
+class Batching(msgspec.Struct, frozen=True):
+    size: int = 0
+    remainder: str = "keep"
+    max_skipped: int | None = None
+    records_left: int | None = None
+    batches_left: int | None = None
+
+
 class Header(msgspec.Struct, tag="header"):
     records: int
     batches: int
@@ -28,9 +36,7 @@ class Header(msgspec.Struct, tag="header"):
     mode: str
     fingerprint: str = ""
     vocabularies: dict[str, list[Any] | dict[str, int]] = {}
-    batch_size: int = 0
-    remainder: str = ""
-    max_skipped: int | None = None
+    batching: Batching = Batching()
     warnings: list[str] = []
 
 
