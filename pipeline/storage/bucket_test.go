@@ -151,33 +151,3 @@ func TestBucketRefusals(t *testing.T) {
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "wrong")
 	wantFault(t, errorOf(s.tree().Stat(t.Context(), "d/f")), fault.Forbidden, "AWS_ACCESS_KEY_ID")
 }
-
-func TestBusyFoldersAnswerFromAListingUntilTheNextGlob(t *testing.T) {
-	s := newTestStore(t)
-	s.put("data/img/1.jpg", noise(10))
-	tree, ctx := s.tree(), t.Context()
-	size := func() int64 { return must(tree.Stat(ctx, "d/img/1.jpg")).Size }
-	lookUps := func() {
-		size()
-		wantFault(t, errorOf(tree.Stat(ctx, "d/img/1.png")), fault.NotFound)
-	}
-	warm := func() {
-		for tries := 0; s.requestsOf(lookUps) > 0; tries++ {
-			if tries > 1000 {
-				t.Fatal("every look-up takes a request")
-			}
-		}
-	}
-	warm()
-	s.put("data/img/1.jpg", noise(20))
-	must(tree.Glob(ctx, "d"))
-	if size() != 20 {
-		t.Error("a new stream sees the old object")
-	}
-	warm()
-	s.put("data/img/1.jpg", noise(30))
-	time.Sleep(listingLife)
-	if size() != 30 {
-		t.Error("a listing outlived its time")
-	}
-}

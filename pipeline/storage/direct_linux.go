@@ -34,3 +34,9 @@ func openat2(location string, flags uint64) (fd int, err error) {
 	})
 	return fd, err
 }
+
+// isFUSE is true for a file system that a program serves, as mounts of object stores are.
+func isFUSE(fd int) bool {
+	var system unix.Statfs_t
+	return unix.Fstatfs(fd, &system) == nil && system.Type == unix.FUSE_SUPER_MAGIC
+}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,12 +20,15 @@ const readFlags = unix.O_RDONLY | unix.O_NONBLOCK | unix.O_NOCTTY | unix.O_NOFOL
 type disk struct {
 	tops []string // absolute, with no symlinks
 	pool *Pool
+	// timeless says of each device whether its folders' times fail to show new files.
+	timeless sync.Map
 }
 
 // topOf finds the data folder that holds a location.
 func (d *disk) topOf(location string) (top, rest string, ok bool) {
 	for _, top := range d.tops {
-		if rest, ok := beneath(top, location); ok {
+		rest, ok := beneath(top, location)
+		if ok {
 			return top, rest, true
 		}
 	}
@@ -54,7 +58,8 @@ func (d *disk) resolve(location, name string, st *unix.Stat_t) (string, error) {
 	for part := range strings.SplitSeq(name, "/") {
 		w := linkWalk{disk: d, at: location}
 		err := w.step(part, st)
-		if _, _, inside := d.topOf(w.at); !inside {
+		_, _, inside := d.topOf(w.at)
+		if !inside {
 			return "", errLinkOutside
 		}
 		if err != nil {
@@ -75,22 +80,25 @@ type linkWalk struct {
 
 func (w *linkWalk) step(part string, st *unix.Stat_t) error {
 	next := path.Join(w.at, part)
-	if err := again(func() error { return unix.Lstat(next, st) }); err != nil {
+	if err := lstat(next, st); err != nil {
 		return err
 	}
 	if st.Mode&unix.S_IFMT != unix.S_IFLNK {
 		w.at = next
 		return nil
 	}
-	if w.links++; w.links > maxLinks {
+	w.links++
+	if w.links > maxLinks {
 		return unix.ELOOP
 	}
 	target, err := os.Readlink(next)
 	if err != nil {
 		return err
 	}
-	if top, rest, ok := w.disk.topOf(target); ok {
-		w.at, target = top, rest
+	top, rest, inside := w.disk.topOf(target)
+	if inside {
+		w.at = top
+		target = rest
 	} else if path.IsAbs(target) {
 		w.at = "/"
 	}
@@ -106,7 +114,8 @@ func (w *linkWalk) explain(err error) error {
 	if errors.Is(err, unix.ELOOP) {
 		return errLinkLoop
 	}
-	if err = systemFault(err); w.links > 0 && errors.Is(err, errAbsent) {
+	err = systemFault(err)
+	if w.links > 0 && errors.Is(err, errAbsent) {
 		return errBrokenLink
 	}
 	return err
@@ -140,10 +149,15 @@ func (d *disk) openInRoot(location string) (int, error) {
 // again repeats a call that a signal interrupted, as happens on network mounts.
 func again(call func() error) error {
 	for {
-		if err := call(); !errors.Is(err, unix.EINTR) {
+		err := call()
+		if !errors.Is(err, unix.EINTR) {
 			return err
 		}
 	}
+}
+
+func lstat(location string, st *unix.Stat_t) error {
+	return again(func() error { return unix.Lstat(location, st) })
 }
 
 func fstat(fd int, st *unix.Stat_t) error {

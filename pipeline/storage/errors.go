@@ -47,7 +47,8 @@ func about(name string, err error) error {
 	if errors.Is(err, errAbsent) {
 		err = notFound(name)
 	}
-	if e, ok := errors.AsType[*fault.Error](err); ok {
+	e, ok := errors.AsType[*fault.Error](err)
+	if ok {
 		return e.At(fault.Place{File: name})
 	}
 	return err

@@ -1,10 +1,10 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
-	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -12,44 +12,46 @@ import (
 // Copying a gap this long costs about as much as another system call.
 var localMerge = merging{gap: 2 << 10, length: 128 << 10}
 
-// file is the Blob of a local file.
-type file struct {
+// localFile is the Blob of a file on disk.
+type localFile struct {
 	info Info
 	disk *disk
-	// own marks a file of the server's, which is never rewritten in place.
-	own bool
-	// excused is the latest change time found to be harmless.
-	excused atomic.Pointer[excuse]
+	// guard is nil for a file whose change time is not looked at.
+	guard *guard
+	// lastAtName is the latest version, but for info's, that was seen to have the file's name.
+	lastAtName atomicVersion
 }
 
-type excuse struct {
-	version    version
-	attributes uint32
-}
+func (f *localFile) Size() int64 { return f.info.Size }
 
-func (f *file) Size() int64 { return f.info.Size }
+func (f *localFile) Remote() bool { return false }
 
-func (f *file) Remote() bool { return false }
-
-func (f *file) Read(ctx context.Context, ranges ...Range) error {
+func (f *localFile) Read(ctx context.Context, ranges ...Range) error {
 	if err := f.info.checkRanges(ranges); err != nil {
 		return about(f.info.Path, err)
 	}
+	seen, err := f.read(ctx, ranges)
+	if err == nil && f.guard != nil {
+		err = f.guard.admit(ctx, f, seen)
+	}
+	return about(f.info.Path, err)
+}
+
+// read gives the version that the file had once the ranges were read.
+func (f *localFile) read(ctx context.Context, ranges []Range) (version, error) {
 	// A file that is read whole, such as an image, is seldom wanted again soon.
 	keep := len(ranges) > 1 || len(ranges) == 1 && int64(len(ranges[0].Dst)) < f.info.Size
 	h, err := f.disk.pool.acquire(ctx, f, keep)
 	if err != nil {
-		return about(f.info.Path, err)
+		return version{}, err
 	}
 	defer f.disk.pool.release(h)
 	readErr := readRanges(h.fd, ranges)
-	if err := f.check(h.fd); err != nil {
-		return about(f.info.Path, err)
-	}
-	return about(f.info.Path, readErr)
+	seen, err := f.check(h.fd)
+	return seen, cmp.Or(err, readErr)
 }
 
-func (f *file) open() (int, error) {
+func (f *localFile) open() (int, error) {
 	fd, err := f.disk.open(f.info.location)
 	if err == nil {
 		return fd, nil
@@ -57,53 +59,50 @@ func (f *file) open() (int, error) {
 	if errors.Is(err, unix.ELOOP) || errors.Is(err, unix.ENXIO) {
 		return -1, changed("replaced")
 	}
-	if err = systemFault(err); errors.Is(err, errAbsent) {
+	err = systemFault(err)
+	if errors.Is(err, errAbsent) {
 		return -1, changed("deleted")
 	}
 	return -1, err
 }
 
 // check comes after the reads: a write moves the file's times before its bytes.
-func (f *file) check(fd int) error {
+func (f *localFile) check(fd int) (version, error) {
 	var st unix.Stat_t
 	if err := fstat(fd, &st); err != nil {
-		return systemFault(err)
+		return version{}, systemFault(err)
 	}
-	v, excused := versionOf(&st), f.excused.Load()
-	if st.Size == f.info.Size && st.Nlink > 0 && (string(v[:]) == f.info.Version || excused != nil && v == excused.version) {
-		return nil
+	seen := versionOf(&st)
+	if err := f.info.compare(st.Size, seen); err != nil {
+		return seen, err
 	}
-	if err := f.info.compare(&st, &v); err != nil {
-		return err
+	if st.Nlink > 0 && (string(seen[:]) == f.info.Version || f.lastAtName.is(seen)) {
+		return seen, nil
 	}
-	return f.checkByName(excused)
+	// An open file keeps its content when another takes its name.
+	now, err := f.statByName()
+	if err == nil && st.Nlink > 0 {
+		f.lastAtName.set(versionIn(now))
+	}
+	return seen, err
 }
 
-// checkByName finds out what moved the change time. New attributes explain it,
-// as after chmod or ln; otherwise the file was rewritten and its modification
-// time set back.
-func (f *file) checkByName(last *excuse) error {
+// statByName describes the file as it is now, and fails if it is plainly another.
+func (f *localFile) statByName() (Info, error) {
 	fd, err := f.open()
 	if err != nil {
-		return err
+		return Info{}, err
 	}
 	defer unix.Close(fd)
 	var st unix.Stat_t
 	if err := fstat(fd, &st); err != nil {
-		return systemFault(err)
+		return Info{}, systemFault(err)
 	}
-	now := &excuse{versionOf(&st), attributesOf(&st)}
-	if err := f.info.compare(&st, &now.version); err != nil {
-		return err
-	}
-	if last == nil {
-		last = &excuse{version([]byte(f.info.Version)), f.info.attributes}
-	}
-	if now.version != last.version && now.attributes == last.attributes && !f.own {
-		return changed("modified")
-	}
-	f.excused.Store(now)
-	return nil
+	v := versionOf(&st)
+	now := f.info
+	now.Version = string(v[:])
+	now.attributes = attributesOf(&st)
+	return now, f.info.compare(st.Size, v)
 }
 
 func readRanges(fd int, ranges []Range) error {
@@ -113,9 +112,10 @@ func readRanges(fd int, ranges []Range) error {
 	sorted := sortRanges(ranges)
 	defer sorted.free()
 	for rest := sorted.ranges; len(rest) > 0; {
-		var next run
-		next, rest = localMerge.cut(rest)
-		if err := next.fill(func(dst []byte) error { return readAt(fd, dst, next.offset) }); err != nil {
+		next := localMerge.first(rest)
+		rest = rest[len(next.ranges):]
+		err := next.fill(func(dst []byte) error { return readAt(fd, dst, next.offset) })
+		if err != nil {
 			return err
 		}
 	}
@@ -127,7 +127,8 @@ func readAt(fd int, dst []byte, offset int64) error {
 		n, err := unix.Pread(fd, dst, offset)
 		switch {
 		case err == nil && n > 0:
-			dst, offset = dst[n:], offset+int64(n)
+			dst = dst[n:]
+			offset += int64(n)
 		case err == nil:
 			return changed("truncated")
 		case !errors.Is(err, unix.EINTR):
@@ -137,7 +138,7 @@ func readAt(fd int, dst []byte, offset int64) error {
 	return nil
 }
 
-func (f *file) Sequential(ctx context.Context) (io.ReadCloser, error) {
+func (f *localFile) Sequential(ctx context.Context) (io.ReadCloser, error) {
 	if err := f.Read(ctx); err != nil {
 		return nil, err
 	}
@@ -147,7 +148,7 @@ func (f *file) Sequential(ctx context.Context) (io.ReadCloser, error) {
 // A fileReader holds no descriptor, so any number can be open.
 type fileReader struct {
 	ctx    context.Context
-	file   *file
+	file   *localFile
 	offset int64
 }
 

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -20,7 +21,11 @@ import (
 func fileBlob(t testing.TB, content []byte) (blob Blob, path string) {
 	dir := makeFolder(t)
 	check(os.WriteFile(dir+"/f", content, 0o644))
-	return blobOf(t, openTree(t, dir), "f"), dir + "/f"
+	tree := openTree(t, dir)
+	sameContent := func(_ context.Context, now Info) (bool, error) {
+		return readWhole(t, tree.Blob(now)) == string(content), nil
+	}
+	return Guarded(blobOf(t, tree, "f"), sameContent), dir + "/f"
 }
 
 // testReads holds for any Blob of content.
@@ -66,14 +71,24 @@ func TestFileReads(t *testing.T) {
 	check(iotest.TestReader(must(blob.Sequential(t.Context())), noise(100)))
 }
 
-// rewrite changes the bytes in place and sets the modification time back.
-func rewrite(path string) error {
+// untilTimeMoves repeats a change, since some clocks tick slowly.
+func untilTimeMoves(path string, change func() error) error {
 	var before, after unix.Stat_t
 	check(unix.Stat(path, &before))
-	for after = before; after.Ctim == before.Ctim; check(unix.Stat(path, &after)) { // some clocks tick slowly
-		check(os.WriteFile(path, make([]byte, before.Size), 0))
+	for {
+		check(change())
+		err := unix.Stat(path, &after)
+		if err != nil || after.Ctim != before.Ctim {
+			return err
+		}
 	}
-	return os.Chtimes(path, time.Time{}, time.Unix(before.Mtim.Unix()))
+}
+
+// rewrite changes the bytes in place and sets the modification time back.
+func rewrite(path string) error {
+	before := must(os.Stat(path))
+	check(untilTimeMoves(path, func() error { return os.WriteFile(path, make([]byte, before.Size()), 0) }))
+	return os.Chtimes(path, time.Time{}, before.ModTime())
 }
 
 func TestChangesAreNoticed(t *testing.T) {
@@ -115,6 +130,10 @@ func TestChmodAndHardLinksAreNoChange(t *testing.T) {
 	read := func() error { return blob.Read(t.Context(), Range{0, make([]byte, 10)}) }
 	for _, harmless := range []func() error{
 		func() error { return os.Chmod(path, 0o600) },
+		func() error { return untilTimeMoves(path, func() error { return os.Chmod(path, 0o600) }) },
+		func() error {
+			return untilTimeMoves(path, func() error { return os.Chown(path, os.Getuid(), os.Getgid()) })
+		},
 		func() error { return os.Link(path, path+".link") },
 		func() error { return os.Remove(path + ".link") },
 	} {

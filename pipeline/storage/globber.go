@@ -8,31 +8,32 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"batchwell/pipeline/fault"
+
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sync/errgroup"
 )
 
 // A globber matches a pattern one level at a time, listing only where it must.
 type globber struct {
-	tree    *Tree
+	table   *Table
 	group   *errgroup.Group
 	folders atomic.Int64
 
 	mu      sync.Mutex
-	matches []Info
+	matches []Row
 }
 
 func (g *globber) match(ctx context.Context, dir place, pattern string) error {
-	if g.folders.Add(1) > g.tree.files.Max {
-		return g.tree.files.Exceeded()
+	if g.folders.Add(1) > g.table.tree.files.Max {
+		return g.table.tree.files.Exceeded()
 	}
 	part, rest, _ := strings.Cut(pattern, "/")
 	switch {
 	case part == "**" || !doublestar.ValidatePattern(part): // braces may hold a slash
 		return g.matchDeep(ctx, dir, pattern)
 	case rest == "":
-		q := partQuery(part)
-		return g.add(ctx, dir, q, func(e entry) (bool, error) { return true, e.problem })
+		return g.add(ctx, dir, partQuery(part), func(e *entry) (bool, error) { return true, e.problem })
 	case !strings.ContainsAny(part, wildcards):
 		return g.match(ctx, dir.child(part), rest)
 	}
@@ -40,16 +41,26 @@ func (g *globber) match(ctx context.Context, dir place, pattern string) error {
 }
 
 func (g *globber) matchFolders(ctx context.Context, dir place, part, rest string) error {
-	entries, err := g.list(ctx, dir, partQuery(part))
-	if err != nil {
-		return err
-	}
-	for _, e := range entries {
+	q := partQuery(part)
+	q.foldersOnly = true
+	q.progress = g.table.report
+	var names []string
+	err := dir.list(ctx, q, func(e entry) error {
 		// A symlink that leads outside may stand for a folder of data.
-		if !e.Dir && !errors.Is(e.problem, errLinkOutside) {
-			continue
+		if e.Dir || errors.Is(e.problem, errLinkOutside) {
+			names = append(names, e.name)
 		}
-		inside := func() error { return g.match(ctx, dir.child(e.Path), rest) }
+		return g.table.tree.files.Check(int64(len(names)))
+	})
+	if err != nil && !errors.Is(err, errAbsent) {
+		return about(dir.shown, err)
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		inside := func() (err error) {
+			defer fault.Recover(&err)
+			return g.match(ctx, dir.child(name), rest)
+		}
 		if g.group.TryGo(inside) {
 			continue
 		}
@@ -67,38 +78,26 @@ func (g *globber) matchDeep(ctx context.Context, dir place, pattern string) erro
 		spelledOut := func(part string) bool { return matchesPart(part, name) }
 		return isHidden(name) && !slices.ContainsFunc(parts, spelledOut)
 	}}
-	return g.add(ctx, dir, q, func(e entry) (bool, error) {
+	return g.add(ctx, dir, q, func(e *entry) (bool, error) {
 		if e.Dir && e.problem != nil {
 			return false, e.problem
 		}
-		if e.Dir && filesOnly || !doublestar.MatchUnvalidated(pattern, e.Path) {
+		if e.Dir && filesOnly || !doublestar.MatchUnvalidated(pattern, e.relativePath()) {
 			return false, nil
 		}
 		return true, e.problem
 	})
 }
 
-func (g *globber) add(ctx context.Context, dir place, q query, keep func(entry) (bool, error)) error {
-	entries, err := g.list(ctx, dir, q)
-	if err != nil {
-		return err
-	}
-	infos, err := dir.choose(entries, keep)
-	if err != nil {
-		return err
+func (g *globber) add(ctx context.Context, dir place, q query, wanted filter) error {
+	rows, err := g.table.gather(ctx, dir, q, wanted)
+	if err != nil && !errors.Is(err, errAbsent) {
+		return about(dir.shown, err)
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.matches = append(g.matches, infos...)
-	return g.tree.files.Check(int64(len(g.matches)))
-}
-
-func (g *globber) list(ctx context.Context, dir place, q query) ([]entry, error) {
-	entries, err := g.tree.list(ctx, dir, q)
-	if errors.Is(err, errAbsent) {
-		return nil, nil
-	}
-	return entries, about(dir.shown, err)
+	g.matches = append(g.matches, rows...)
+	return g.table.tree.files.Check(int64(len(g.matches)))
 }
 
 func partQuery(part string) query {
@@ -113,7 +112,8 @@ func matchesPart(part, name string) bool {
 }
 
 func literalPrefix(part string) string {
-	if i := strings.IndexAny(part, wildcards); i >= 0 {
+	i := strings.IndexAny(part, wildcards)
+	if i >= 0 {
 		return part[:i]
 	}
 	return part

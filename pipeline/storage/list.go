@@ -3,126 +3,131 @@ package storage
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 )
 
-// List gives the files and folders in dir, sorted; "" is the top. It leaves
-// out what cannot be read.
-func (t *Tree) List(ctx context.Context, dir string) ([]Info, error) {
-	return t.collect(ctx, dir, query{}, func(e entry) (bool, error) { return e.problem == nil, nil })
+// A filter says whether an entry is wanted. Its error ends the listing.
+type filter func(*entry) (bool, error)
+
+// List gives the files and folders in dir, sorted; "" is the top. It leaves out what cannot be read.
+func (t *Table) List(ctx context.Context, dir string) ([]Row, error) {
+	return t.collect(ctx, dir, query{}, func(e *entry) (bool, error) { return e.problem == nil, nil })
 }
 
-// Walk gives every file beneath dir, sorted, hidden ones too.
-// A symlink that leads outside or nowhere is an error: leaving it out could
-// silently drop data.
-func (t *Tree) Walk(ctx context.Context, dir string) ([]Info, error) {
-	return t.collect(ctx, dir, query{deep: true}, func(e entry) (bool, error) {
-		if e.problem == nil {
-			return !e.Dir, nil
-		}
-		if errors.Is(e.problem, errSpecial) || errors.Is(e.problem, errLinkLoop) || hasHiddenPart(e.Path) {
+// Folders is List without the files.
+func (t *Table) Folders(ctx context.Context, dir string) ([]Row, error) {
+	isFolder := func(e *entry) (bool, error) { return e.Dir && e.problem == nil, nil }
+	return t.collect(ctx, dir, query{foldersOnly: true}, isFolder)
+}
+
+// Walk gives every file beneath dir, sorted, but for hidden names and those that skip is true for.
+// A symlink that leads outside or nowhere is an error: leaving it out could silently drop data.
+func (t *Table) Walk(ctx context.Context, dir string, skip func(name string) bool) ([]Row, error) {
+	q := query{deep: true, skip: func(name string) bool { return isHidden(name) || skip(name) }}
+	return t.collect(ctx, dir, q, func(e *entry) (bool, error) {
+		if errors.Is(e.problem, errSpecial) || errors.Is(e.problem, errLinkLoop) {
 			return false, nil
 		}
-		return false, e.problem
+		return !e.Dir, e.problem
 	})
 }
 
-func (t *Tree) collect(ctx context.Context, dir string, q query, keep func(entry) (bool, error)) ([]Info, error) {
-	at, err := t.locate(ctx, dir)
+func (t *Table) collect(ctx context.Context, dir string, q query, wanted filter) ([]Row, error) {
+	at, err := t.tree.locate(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := t.list(ctx, at, q)
+	rows, err := t.gather(ctx, at, q, wanted)
 	if errors.Is(err, errAbsent) {
-		if _, statErr := at.stat(ctx); statErr == nil {
+		_, statErr := at.stat(ctx)
+		if statErr == nil {
 			err = errNotFolder
 		}
 	}
 	if err != nil {
 		return nil, about(at.shown, err)
 	}
-	return at.choose(entries, keep)
+	return t.sort(rows), nil
 }
 
-// choose gives the entries that keep accepts their paths in the tree.
-func (p place) choose(entries []entry, keep func(entry) (bool, error)) ([]Info, error) {
-	infos := make([]Info, 0, len(entries))
-	for _, e := range entries {
-		kept, err := keep(e)
+// gather adds the wanted entries at a place to the table, in any order.
+func (t *Table) gather(ctx context.Context, at place, q query, wanted filter) ([]Row, error) {
+	var rows []Row
+	var seen int64
+	var parent parentFolder
+	var parentNumber int
+	q.progress = t.report
+	err := at.list(ctx, q, func(e entry) error {
+		seen++
+		if seen > t.tree.files.Max {
+			return t.tree.files.Exceeded()
+		}
+		kept, err := wanted(&e)
 		if err != nil {
-			return nil, about(join(p.shown, e.Path), err)
+			return about(join(at.shown, e.relativePath()), err)
 		}
-		if kept {
-			e.setPath(p.shown, e.Path)
-			infos = append(infos, e.Info)
+		if !kept {
+			return nil
 		}
-	}
-	return infos, nil
+		if e.parent != parent {
+			parent = e.parent
+			parentNumber, err = t.addParent(parentFolder{join(at.shown, parent.path), parent.location, parent.store})
+			if err != nil {
+				return err
+			}
+		}
+		row, err := t.add(parentNumber, &e)
+		rows = append(rows, row)
+		return err
+	})
+	return rows, err
 }
 
-// setPath shares the location's bytes where it can: a folder of a million
-// images keeps a million of these.
-func (i *Info) setPath(dir, name string) {
-	rest, ok := strings.CutSuffix(i.location, name)
-	if dir != "" && ok {
-		rest, ok = strings.CutSuffix(rest, "/")
-	}
-	if rest, shared := strings.CutSuffix(rest, dir); ok && shared {
-		i.Path = i.location[len(rest):]
-	} else {
-		i.Path = join(dir, name)
-	}
+// report gives one more than is done as the total, which is known only at the end.
+func (t *Table) report(names int) {
+	done := t.passed.Add(int64(names))
+	t.meter.Report(done, done+1, "files")
 }
 
-// list merges what each mount holds at a place, sorted by name.
-func (t *Tree) list(ctx context.Context, at place, q query) ([]entry, error) {
-	var all []entry
-	found := at.name == ""
-	for _, m := range at.mounts {
-		entries, err := m.list(ctx, at.name, q)
-		if errors.Is(err, errAbsent) {
-			continue
+// list visits what each mount holds at a place.
+func (p place) list(ctx context.Context, q query, visit func(entry) error) error {
+	q.watch = p.watch
+	found := p.name == ""
+	for i, m := range p.mounts {
+		err := m.list(ctx, p.name, q, func(e entry) error {
+			if e.problem != nil && holds(ctx, p.mounts[:i], join(p.name, e.relativePath())) {
+				return nil
+			}
+			return visit(e)
+		})
+		if err != nil && !errors.Is(err, errAbsent) {
+			return err
 		}
-		if err != nil {
-			return nil, err
-		}
-		slices.SortFunc(entries, compareEntries)
-		if found = true; all == nil {
-			all = entries
-			continue
-		}
-		all = append(all, entries...)
-		slices.SortStableFunc(all, compareEntries)
+		found = found || err == nil
 	}
 	if !found {
-		return nil, errAbsent
+		return errAbsent
 	}
-	all = slices.CompactFunc(all, func(a, b entry) bool { return a.Path == b.Path })
-	return all, t.files.Check(int64(len(all)))
+	return nil
 }
 
-func compareEntries(a, b entry) int { return strings.Compare(a.Path, b.Path) }
-
-func (m mount) list(ctx context.Context, dir string, q query) ([]entry, error) {
-	if rest, ok := beneath(m.name, dir); ok {
-		return m.store.list(ctx, rest, q)
+func (m mount) list(ctx context.Context, dir string, q query, visit func(entry) error) error {
+	rest, inside := beneath(m.name, dir)
+	if inside {
+		return m.store.list(ctx, rest, q, visit)
 	}
 	if dir != "" || !strings.HasPrefix(m.name, q.prefix) || q.skips(m.name) {
-		return nil, errAbsent
+		return errAbsent
 	}
-	var entries []entry
-	if q.deep {
-		var err error
-		if entries, err = m.store.list(ctx, "", query{deep: true, skip: q.skip}); err != nil {
-			return nil, err
-		}
+	top := entry{Info: Info{Dir: true, store: m.store}, parent: parentFolder{store: m.store}, name: m.name}
+	if err := visit(top); err != nil || !q.deep {
+		return err
 	}
-	entries = append(entries, entry{Info: Info{Dir: true, store: m.store}})
-	for i := range entries {
-		entries[i].Path = join(m.name, entries[i].Path)
-	}
-	return entries, nil
+	q.prefix = ""
+	return m.store.list(ctx, "", q, func(e entry) error {
+		e.parent.path = join(m.name, e.parent.path)
+		return visit(e)
+	})
 }
 
 // lostAndFound is at the top of most mounted volumes, and only root may read it.
@@ -130,13 +135,4 @@ const lostAndFound = "lost+found"
 
 func isHidden(name string) bool {
 	return strings.HasPrefix(name, ".") || name == "__MACOSX" || name == lostAndFound
-}
-
-func hasHiddenPart(name string) bool {
-	for part := range strings.SplitSeq(name, "/") {
-		if isHidden(part) {
-			return true
-		}
-	}
-	return false
 }

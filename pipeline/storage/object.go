@@ -13,7 +13,7 @@ import (
 	"batchwell/pipeline/fault"
 )
 
-// A gap this long costs less than another request. Longer runs go faster as
+// A gap this long costs less than another request. Longer spans go faster as
 // several requests.
 var remoteMerge = merging{gap: 64 << 10, length: 4 << 20}
 
@@ -39,15 +39,15 @@ func (o *object) Read(ctx context.Context, ranges ...Range) error {
 	if len(sorted.ranges) == 0 {
 		return o.fault(o.check(ctx))
 	}
-	return o.fault(o.readRuns(ctx, sorted.ranges))
+	return o.fault(o.readSpans(ctx, sorted.ranges))
 }
 
 func (o *object) fault(err error) error {
 	if errors.Is(err, errAbsent) {
 		err = changed("deleted")
 	}
-	if e, ok := errors.AsType[*fault.Error](err); ok && e.Kind == fault.Changed {
-		o.bucket.forget()
+	if err != nil && fault.From(err).Kind == fault.Changed {
+		o.bucket.changes.Add(1)
 	}
 	return about(o.info.Path, err)
 }
@@ -60,25 +60,26 @@ func (o *object) check(ctx context.Context) error {
 	return err
 }
 
-func (o *object) readRuns(ctx context.Context, sorted []Range) error {
-	if only, rest := remoteMerge.cut(sorted); len(rest) == 0 {
-		return o.readRun(ctx, only)
+func (o *object) readSpans(ctx context.Context, sorted []Range) error {
+	first := remoteMerge.first(sorted)
+	if len(first.ranges) == len(sorted) {
+		return o.readSpan(ctx, first)
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(cap(o.bucket.requests))
 	for len(sorted) > 0 {
-		var next run
-		next, sorted = remoteMerge.cut(sorted)
+		next := remoteMerge.first(sorted)
+		sorted = sorted[len(next.ranges):]
 		group.Go(func() (err error) {
 			defer fault.Recover(&err)
-			return o.readRun(ctx, next)
+			return o.readSpan(ctx, next)
 		})
 	}
 	return group.Wait()
 }
 
-// readRun pours one response straight into the ranges.
-func (o *object) readRun(ctx context.Context, r run) error {
+// readSpan pours one response straight into the ranges.
+func (o *object) readSpan(ctx context.Context, r span) error {
 	if err := o.bucket.requests.take(ctx); err != nil {
 		return err
 	}
@@ -89,8 +90,11 @@ func (o *object) readRun(ctx context.Context, r run) error {
 	for _, part := range r.ranges {
 		dst := part.Dst
 		if part.Offset < body.offset {
-			dst = dst[copy(dst, last.Dst[part.Offset-last.Offset:]):]
-		} else if _, err := io.CopyN(io.Discard, body, part.Offset-body.offset); err != nil {
+			overlap := copy(dst, last.Dst[part.Offset-last.Offset:])
+			dst = dst[overlap:]
+		}
+		gap := max(part.Offset-body.offset, 0)
+		if _, err := io.CopyN(io.Discard, body, gap); err != nil {
 			return err
 		}
 		if len(dst) == 0 {
@@ -118,7 +122,8 @@ type objectReader struct{ download }
 func (r *objectReader) Read(p []byte) (int, error) {
 	n, err := r.download.Read(p)
 	if errors.Is(err, io.EOF) {
-		if err = r.object.check(r.ctx); err == nil {
+		err = r.object.check(r.ctx)
+		if err == nil {
 			return 0, io.EOF
 		}
 	}
@@ -141,12 +146,14 @@ func (d *download) Read(p []byte) (n int, err error) {
 	p = p[:min(int64(len(p)), d.end-d.offset)]
 	err = d.object.bucket.patience.retry(d.ctx, func() (err error) {
 		if d.body == nil {
-			if d.body, err = d.get(); err != nil {
+			d.body, err = d.get()
+			if err != nil {
 				return err
 			}
 		}
 		n, err = d.body.Read(p)
-		if d.offset += int64(n); err != nil {
+		d.offset += int64(n)
+		if err != nil {
 			d.Close()
 		}
 		if n > 0 {

@@ -53,15 +53,15 @@ func (p *Pool) Open(path, shown string) (Blob, error) {
 		return nil, err
 	}
 	var st unix.Stat_t
-	if err := again(func() error { return unix.Stat(location, &st) }); err != nil {
+	if err := lstat(location, &st); err != nil {
 		return nil, err
 	}
-	info, err := new(folder).describe(location, &st)
+	info, err := new(directory).describe(location, &st)
 	if err != nil || info.Dir {
 		return nil, fs.ErrNotExist
 	}
 	info.Path = shown
-	return &file{info: info, disk: &disk{tops: []string{filepath.Dir(location)}, pool: p}, own: true}, nil
+	return &localFile{info: info, disk: &disk{tops: []string{filepath.Dir(location)}, pool: p}}, nil
 }
 
 // Close closes the files that are not being read; the others follow when idle.
@@ -73,20 +73,22 @@ func (p *Pool) Close() {
 	}
 }
 
-func (p *Pool) acquire(ctx context.Context, f *file, keep bool) (handle, error) {
+func (p *Pool) acquire(ctx context.Context, f *localFile, keep bool) (handle, error) {
 	if err := p.reads.take(ctx); err != nil {
 		return handle{}, err
 	}
 	key := fileKey{f.info.location, f.info.Version}
 	if keep {
-		if k := p.borrow(key); k != nil {
+		k := p.borrow(key)
+		if k != nil {
 			return handle{k.fd, k}, nil
 		}
 	}
 	fd, err := f.open()
 	// Others will trust a kept descriptor to be this version of the file.
 	if err == nil && keep {
-		if err = f.check(fd); err == nil {
+		_, err = f.check(fd)
+		if err == nil {
 			return handle{fd, p.keep(key, fd)}, nil
 		}
 		unix.Close(fd)

@@ -43,32 +43,35 @@ type merging struct {
 	length int64 // the longest read that merging may make
 }
 
-// A run is sorted ranges that one read covers.
-type run struct {
+// A span is sorted ranges that one read covers.
+type span struct {
 	ranges      []Range
 	offset, end int64
 }
 
-// cut takes the first run off sorted ranges.
-func (m merging) cut(sorted []Range) (first run, rest []Range) {
+// first gives the span with which sorted ranges start.
+func (m merging) first(sorted []Range) span {
 	offset := sorted[0].Offset
-	end, n := offset+int64(len(sorted[0].Dst)), 1
+	end := offset + int64(len(sorted[0].Dst))
+	count := 1
 	for _, r := range sorted[1:] {
 		longer := max(end, r.Offset+int64(len(r.Dst)))
 		if r.Offset-end > m.gap || longer-offset > m.length {
 			break
 		}
-		end, n = longer, n+1
+		end = longer
+		count++
 	}
-	return run{sorted[:n], offset, end}, sorted[n:]
+	return span{sorted[:count], offset, end}
 }
 
-// fill has read fetch the run's bytes, and deals them to its ranges.
-func (r run) fill(read func(dst []byte) error) error {
-	if whole, ok := r.contiguous(); ok {
+// fill has read fetch the span's bytes, and deals them to its ranges.
+func (r span) fill(read func(dst []byte) error) error {
+	whole, inPlace := r.contiguous()
+	if inPlace {
 		return read(whole)
 	}
-	whole := memory.Get(int(r.end - r.offset))
+	whole = memory.Get(int(r.end - r.offset))
 	defer memory.Put(whole)
 	if err := read(whole); err != nil {
 		return err
@@ -80,7 +83,7 @@ func (r run) fill(read func(dst []byte) error) error {
 }
 
 // contiguous gives the one buffer that the ranges are consecutive parts of, if any.
-func (r run) contiguous() ([]byte, bool) {
+func (r span) contiguous() ([]byte, bool) {
 	whole := r.ranges[0].Dst
 	for _, part := range r.ranges[1:] {
 		n := len(whole)

@@ -25,12 +25,15 @@ type patience struct {
 
 // A store that is down is reported in about five seconds and a stalled one in
 // twenty. Clients then ask again from their cursor.
-var defaultPatience = patience{stall: 10 * time.Second, tries: 10, firstPause: 25 * time.Millisecond, longestPause: time.Second}
+var defaultPatience = patience{
+	stall: 10 * time.Second, tries: 10, firstPause: 25 * time.Millisecond, longestPause: time.Second,
+}
 
 // retry repeats a request, with backoff, while its failure may pass. It
 // returns a fault, errAbsent or the context's error.
 func (p patience) retry(ctx context.Context, request func() error) error {
-	began, pause := time.Now(), p.firstPause
+	began := time.Now()
+	pause := p.firstPause
 	for try := 1; ; try++ {
 		err := request()
 		if err == nil {
@@ -59,14 +62,16 @@ var (
 )
 
 func storeFault(err error) (mayPass bool, problem error) {
-	if worded, ok := errors.AsType[*fault.Error](err); ok {
+	worded, ok := errors.AsType[*fault.Error](err)
+	if ok {
 		return worded.Kind == fault.Unavailable, worded
 	}
 	response, ok := errors.AsType[minio.ErrorResponse](err)
 	if !ok {
 		return connectionFault(err)
 	}
-	status, said := response.StatusCode, http.StatusText(response.StatusCode)
+	status := response.StatusCode
+	said := http.StatusText(status)
 	if errorCode.MatchString(response.Code) {
 		said = response.Code
 	}
@@ -78,7 +83,8 @@ func storeFault(err error) (mayPass bool, problem error) {
 		return false, errAbsent
 	case status == http.StatusPreconditionFailed, status == http.StatusRequestedRangeNotSatisfiable:
 		return false, changed("replaced or deleted")
-	case status >= 500, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, response.Code == "RequestTimeout":
+	case status >= 500, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout,
+		response.Code == "RequestTimeout":
 		return true, unavailable("answered " + said)
 	case status == 0:
 		return false, unavailable("gave an answer that is not the S3 protocol's")
@@ -92,14 +98,16 @@ func storeFault(err error) (mayPass bool, problem error) {
 }
 
 func connectionFault(err error) (mayPass bool, problem error) {
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	if untrusted {
 		return false, unavailable("has a certificate that the server does not trust").
 			WithHint("start the server with AWS_CA_BUNDLE set to the certificate of the store's authority")
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return true, unavailable("stopped answering")
 	}
-	if failed, ok := errors.AsType[*net.OpError](err); ok {
+	failed, ok := errors.AsType[*net.OpError](err)
+	if ok {
 		// Only the text, or a timeout would pass for the caller's own deadline.
 		return true, unavailable("cannot be reached").WithCause(errors.New(failed.Error()))
 	}

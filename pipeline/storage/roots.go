@@ -68,7 +68,7 @@ func (t *Tree) mount(root string, o Options) (mount, error) {
 		return mount{}, fmt.Errorf("--data %q is not a folder: give the folder that holds it", root)
 	}
 	t.disk.tops = append(t.disk.tops, top)
-	return mount{name, []string{given, top}, &folder{disk: t.disk, top: top, files: o.Files}}, nil
+	return mount{name, []string{given, top}, &directory{disk: t.disk, top: top}}, nil
 }
 
 // splitRoot takes a folder whose own name has an "=", such as year=2024, whole.
@@ -100,4 +100,13 @@ func join(dir, name string) string {
 		return dir + name
 	}
 	return dir + "/" + name
+}
+
+// splitPath undoes join.
+func splitPath(name string) (dir, base string) {
+	slash := strings.LastIndexByte(name, '/')
+	if slash == 0 {
+		return "/", name[1:]
+	}
+	return name[:max(slash, 0)], name[slash+1:]
 }

@@ -14,12 +14,12 @@ type Tree struct {
 	mounts []mount
 	files  limit.Limit
 	disk   *disk
+	// watch is set in a view that Watch has made.
+	watch *Watch
 }
 
 // Stat describes a file or folder, named from the top of the tree or by an
-// absolute path inside a data folder. In an object store, a folder that gets
-// many calls answers from a listing: one at most two seconds old, and never
-// older than the last Glob, with which every stream begins.
+// absolute path inside a data folder.
 func (t *Tree) Stat(ctx context.Context, name string) (Info, error) {
 	at, err := t.locate(ctx, name)
 	if err != nil {
@@ -47,25 +47,28 @@ type place struct {
 	name   string
 	// shown is name, unless name alone would also mean a file of another mount.
 	shown string
+	watch *Watch
 }
 
 func (t *Tree) locate(ctx context.Context, name string) (place, error) {
 	if isAbsolute(name) {
 		return t.locateAbsolute(ctx, cleanAbsolute(name))
 	}
-	switch name = path.Clean(name); {
+	name = path.Clean(name)
+	switch {
 	case name == ".." || strings.HasPrefix(name, "../"):
 		return place{}, errOutside
 	case name == ".":
 		name = ""
 	}
-	return place{t.mounts, name, name}, nil
+	return place{t.mounts, name, name, t.watch}, nil
 }
 
 func isAbsolute(name string) bool { return path.IsAbs(name) || strings.HasPrefix(name, "s3://") }
 
 func cleanAbsolute(name string) string {
-	if key, ok := strings.CutPrefix(name, "s3://"); ok {
+	key, remote := strings.CutPrefix(name, "s3://")
+	if remote {
 		return "s3://" + path.Clean(key)
 	}
 	return path.Clean(name)
@@ -80,7 +83,7 @@ func (t *Tree) locateAbsolute(ctx context.Context, absolute string) (place, erro
 				continue
 			}
 			name := join(m.name, rest)
-			at := place{t.mounts[i : i+1], name, name}
+			at := place{t.mounts[i : i+1], name, name, t.watch}
 			if holds(ctx, t.mounts[:i], name) || holds(ctx, t.mounts[i+1:], name) {
 				at.shown = absolute
 			}
@@ -99,22 +102,30 @@ func holds(ctx context.Context, mounts []mount, name string) bool {
 }
 
 func (p place) child(name string) place {
-	return place{p.mounts, join(p.name, name), join(p.shown, name)}
+	return place{p.mounts, join(p.name, name), join(p.shown, name), p.watch}
 }
 
 func (p place) stat(ctx context.Context) (Info, error) {
+	info, _, err := p.find(ctx)
+	return info, err
+}
+
+// find is stat that also gives the name in the store that holds it.
+func (p place) find(ctx context.Context) (Info, string, error) {
 	if p.name == "" {
-		return Info{Path: p.shown, Dir: true, store: &folder{}}, nil
+		return Info{Path: p.shown, Dir: true, store: &directory{}}, "", nil
 	}
 	for _, m := range p.mounts {
 		rest, ok := beneath(m.name, p.name)
 		if !ok {
 			continue
 		}
-		if info, err := m.store.stat(ctx, rest); !errors.Is(err, errAbsent) {
+		info, err := m.store.stat(ctx, rest)
+		p.watch.noteStat(m.store, rest, info, err)
+		if !errors.Is(err, errAbsent) {
 			info.Path = p.shown
-			return info, err
+			return info, rest, err
 		}
 	}
-	return Info{}, errAbsent
+	return Info{}, "", errAbsent
 }

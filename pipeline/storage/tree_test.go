@@ -94,6 +94,7 @@ func testGlobs(t *testing.T, tree *Tree) {
 		"d/train/**":              "d/train/cat/1.jpg|d/train/dog/3.jpg",
 		"d/**/dog":                "d/train/dog",
 		"d/{val,train/cat}/*.jpg": "d/train/cat/1.jpg|d/val/4.jpg",
+		"d/train/*/{3..1..2}.jpg": "d/train/dog/3.jpg|d/train/cat/1.jpg",
 		"d/[!a].csv":              "d/b.csv",
 		"d/odd [1]+%.txt":         "d/odd [1]+%.txt",
 		`d/odd \[1\]+*`:           "d/odd [1]+%.txt",
@@ -103,16 +104,18 @@ func testGlobs(t *testing.T, tree *Tree) {
 		})
 	}
 	ctx := t.Context()
-	wantPaths(t, must(tree.Walk(ctx, "d/train")), "d/train/cat/.2.jpg", "d/train/cat/1.jpg", "d/train/dog/3.jpg")
+	wantPaths(t, must(tree.Walk(ctx, "d/train")), "d/train/cat/1.jpg", "d/train/dog/3.jpg")
 	if !must(tree.Stat(ctx, "d/val")).Dir || must(tree.Stat(ctx, "d/a.csv")).Dir {
 		t.Error("a folder and a file are mixed up")
 	}
-	if listed, named := must(tree.List(ctx, "d/val"))[0], must(tree.Stat(ctx, "d/val/4.jpg")); listed != named {
+	listed := must(tree.List(ctx, "d/val"))[0]
+	named := must(tree.Stat(ctx, "d/val/4.jpg"))
+	if listed != named {
 		t.Errorf("listed as %v, named as %v", listed, named)
 	}
 	wantFault(t, errorOf(tree.Glob(ctx, "d/trian/*/1.jpg")), fault.NotFound, `nearest is "d/train"`)
 	wantFault(t, errorOf(tree.Glob(ctx, "d/val/5.jpg")), fault.NotFound, `nearest is "d/val/4.jpg"`)
-	wantFault(t, errorOf(tree.Glob(ctx, "d/{0..9}.tar")), fault.NotFound, "not a range")
+	wantFault(t, errorOf(tree.Glob(ctx, "d/{a..c}.csv")), fault.NotFound, `"d/c.csv", which is missing`)
 	wantFault(t, errorOf(tree.List(ctx, "d/none")), fault.NotFound)
 	wantFault(t, errorOf(tree.List(ctx, "d/a.csv")), fault.BadData, "found a file")
 	for _, name := range []string{"d/a.csv/x", "d/a\x00", "d/\xff", "d/" + strings.Repeat("x", 5000)} {

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"encoding/binary"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -25,19 +26,33 @@ func versionOf(st *unix.Stat_t) (v version) {
 // content: its permissions, owner and number of hard links.
 func attributesOf(st *unix.Stat_t) uint32 {
 	const prime = 16777619
-	return ((uint32(st.Mode)*prime+st.Uid)*prime+st.Gid)*prime + uint32(st.Nlink) //nolint:unconvert // the types differ by system
+	hash := uint32(st.Mode)*prime + st.Uid //nolint:unconvert // the types differ by system
+	hash = hash*prime + st.Gid
+	return hash*prime + uint32(st.Nlink) //nolint:unconvert
 }
 
-// compare fails if st is plainly not the file that i describes. The change
-// time is left to the caller.
-func (i *Info) compare(st *unix.Stat_t, v *version) error {
+// compare fails if a file of this size and version is plainly not the one that
+// i describes. The change time is left to a guard.
+func (i *Info) compare(size int64, v version) error {
 	switch {
 	case string(v[:inodeEnd]) != i.Version[:inodeEnd]:
 		return changed("replaced")
-	case st.Size < i.Size:
+	case size < i.Size:
 		return changed("truncated")
-	case st.Size > i.Size || string(v[:modifiedEnd]) != i.Version[:modifiedEnd]:
+	case size > i.Size || string(v[:modifiedEnd]) != i.Version[:modifiedEnd]:
 		return changed("modified")
 	}
 	return nil
+}
+
+func versionIn(local Info) version { return version([]byte(local.Version)) }
+
+// atomicVersion is a version that goroutines share. Its zero value is no version.
+type atomicVersion struct{ pointer atomic.Pointer[version] }
+
+func (a *atomicVersion) set(v version) { a.pointer.Store(&v) }
+
+func (a *atomicVersion) is(v version) bool {
+	held := a.pointer.Load()
+	return held != nil && *held == v
 }
