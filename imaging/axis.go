@@ -1,10 +1,17 @@
 package imaging
 
-import "image"
+import (
+	"image"
+
+	"batchwell/imaging/transform"
+)
 
 type axis bool
 
-const horizontal, vertical axis = false, true
+const (
+	horizontal axis = false
+	vertical   axis = true
+)
 
 func (a axis) of(p image.Point) int {
 	if a == vertical {
@@ -19,11 +26,11 @@ type move struct {
 	scales, mirrors bool
 }
 
-func (s step) along(a axis) move {
+func (a axis) move(s transform.Step) move {
 	return move{
-		from: a.of(s.from), to: a.of(s.to), shift: a.of(s.corner),
-		scales:  s.kind == scaleStep,
-		mirrors: s.kind == flipXStep && a == horizontal || s.kind == flipYStep && a == vertical,
+		from: a.of(s.From), to: a.of(s.To), shift: a.of(s.Corner),
+		scales:  s.Kind == transform.Scale,
+		mirrors: s.Kind == transform.FlipX && a == horizontal || s.Kind == transform.FlipY && a == vertical,
 	}
 }
 
@@ -39,6 +46,9 @@ func (m move) forward(x float64) float64 {
 	}
 	return x - float64(m.shift)
 }
+
+// forwardSpan maps both ends, which a mirror leaves out of order.
+func (m move) forwardSpan(s span) span { return span{m.forward(s.start), m.forward(s.end)} }
 
 // backward gives the pixel that pixel i shows under nearest sampling, or -1 in a border.
 func (m move) backward(i int) int {

@@ -60,23 +60,26 @@ func (p *Plan) mapSpan(s span, a axis, normalized bool) (span, bool) {
 	} else {
 		s = s.clip(float64(a.of(p.source.Size)))
 	}
-	for _, step := range p.steps {
-		m := step.along(a)
+	for _, step := range p.steps() {
+		m := a.move(step)
 		if m.still() || m.scales && normalized {
 			continue
 		}
-		from, to := float64(m.from), float64(m.to)
+		from := float64(m.from)
+		to := float64(m.to)
 		if normalized {
 			s = span{float64(s.start * from), float64(s.end * from)} // the conversions forbid fusing
 		}
-		s = span{m.forward(s.start), m.forward(s.end)}
+		s = m.forwardSpan(s)
 		if m.mirrors {
 			s = span{s.end, s.start}
 		}
-		if cuts := !m.scales && m.to < m.from; cuts && s.outside(to) {
+		cuts := !m.scales && m.to < m.from
+		if cuts && s.outside(to) {
 			return s, false
 		}
-		if s = s.clip(to); normalized {
+		s = s.clip(to)
+		if normalized {
 			s = span{s.start / to, s.end / to}
 		}
 	}
@@ -89,6 +92,7 @@ func (s span) clip(length float64) span {
 
 // outside says whether nothing of s lies from 0 to length. A point on the edge is inside.
 func (s span) outside(length float64) bool {
-	low, high := min(s.start, s.end), max(s.start, s.end)
+	low := min(s.start, s.end)
+	high := max(s.start, s.end)
 	return low < 0 && high <= 0 || low >= length && high > length
 }

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"batchwell/imaging/resample"
+	"batchwell/imaging/transform"
 )
 
 func expressed(corners Box, size image.Point, f BoxFormat, normalized bool) Box {
@@ -43,9 +44,9 @@ func TestBoxesFollowPixels(t *testing.T) {
 		}
 		// Each nearest resize moves an edge by up to half a pixel, which later ones magnify.
 		slack := 0.0
-		for _, s := range p.steps {
-			if s.kind == scaleStep {
-				slack = slack*max(float64(s.to.X)/float64(s.from.X), float64(s.to.Y)/float64(s.from.Y)) + 0.501
+		for _, s := range p.steps() {
+			if s.Kind == transform.Scale {
+				slack = slack*max(float64(s.To.X)/float64(s.From.X), float64(s.To.Y)/float64(s.From.Y)) + 0.501
 			}
 		}
 		for i, level := range pixels {
@@ -77,7 +78,7 @@ func TestEveryBoxFormatMovesAlike(t *testing.T) {
 }
 
 func TestNormalizedBoxesPassAResizeUnchanged(t *testing.T) {
-	p, box := planOf(t, image.Pt(333, 517), 0, Resize{Size: image.Pt(224, 224)}), Box{0.3, 0.7, 0.1, 0.2}
+	p, box := planOf(t, image.Pt(333, 517), 0, resize(224, 224, "stretch")), Box{0.3, 0.7, 0.1, 0.2}
 	for _, f := range []BoxFormat{XYXY, YXYX, XYWH, CXCYWH} {
 		if got, kept := p.MapBox(box, f, true); got != box || !kept {
 			t.Errorf("format %d: got %v", f, got)
@@ -86,7 +87,7 @@ func TestNormalizedBoxesPassAResizeUnchanged(t *testing.T) {
 }
 
 func TestBoxesAtACropsEdge(t *testing.T) {
-	p := planOf(t, image.Pt(30, 30), 0, CenterCrop{image.Pt(10, 10)})
+	p := planOf(t, image.Pt(30, 30), 0, centerCrop(10, 10))
 	for box, want := range map[Box]bool{{0, 0, 10, 30}: false, {20, 0, 30, 30}: false, {0, 0, 10.5, 30}: true, {10, 15, 10, 15}: true} {
 		if _, kept := p.MapBox(box, XYXY, false); kept != want {
 			t.Errorf("%v: kept is %t", box, kept)

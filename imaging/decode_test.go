@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"batchwell/imaging/transform"
 )
 
 func TestPixelsEqualPillows(t *testing.T) {
@@ -78,7 +80,7 @@ func TestProbe(t *testing.T) {
 }
 
 func TestACutFileIsAnErrorWhateverTheCrop(t *testing.T) {
-	corner := Options{Channels: 3, Transforms: []Transform{CenterCrop{image.Pt(2, 2)}}}
+	corner := Options{Channels: 3, Transforms: []transform.Transform{centerCrop(2, 2)}}
 	for _, name := range []string{"420.jpg", "progressive.jpg", "rgb.png", "palette.gif", "rgb.bmp", "rgba.tiff", "rgb.webp", "lossless.webp"} {
 		t.Run(name, func(t *testing.T) {
 			data := sample(t, name)
@@ -92,7 +94,7 @@ func TestVerifyMeetsDamageBelowTheCrop(t *testing.T) {
 	needTurbo(t)
 	data := sample(t, "420.jpg")
 	data = slices.Concat(data[:len(data)-30], data[len(data)-2:])
-	_, p := render(t, Options{Channels: 3, Transforms: []Transform{CenterCrop{image.Pt(2, 2)}}}, data, 0)
+	_, p := render(t, Options{Channels: 3, Transforms: []transform.Transform{centerCrop(2, 2)}}, data, 0)
 	wantError(t, shared.Verify(data, p), "image_truncated")
 }
 
@@ -106,7 +108,7 @@ func TestWarningsAreTakenOnce(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	enlarge := []Transform{Resize{Size: image.Pt(100, 100)}, CenterCrop{image.Pt(1, 1)}}
+	enlarge := []transform.Transform{resize(100, 100, "stretch"), centerCrop(1, 1)}
 	for _, c := range []struct {
 		sample, limit string
 		options       Options
@@ -127,9 +129,8 @@ func TestLimits(t *testing.T) {
 }
 
 func TestADecodersPanicIsAnError(t *testing.T) {
-	image.RegisterFormat("faulty", "faulty", func(io.Reader) (image.Image, error) { panic("out of range") }, nil)
-	f := file{data: []byte("faulty"), format: pngFormat}
-	_, err := f.decodeInGo()
+	faulty := format{decode: viaLibrary(func(io.Reader) (image.Image, error) { panic("out of range") })}
+	_, err := shared.decodeRaster(&file{format: &faulty}, image.Rectangle{})
 	wantError(t, err, "image_corrupt", "out of range")
 }
 
@@ -142,14 +143,11 @@ func TestOtherBytesAreNamed(t *testing.T) {
 		"/9j/4AAQSkZJRgABAQAAAQAB":   {"base64"},
 		"data:image/png;base64,iVBO": {"base64"},
 		"\n<!DOCTYPE html><html>":    {"HTML"},
-		"<?xml version?>\n<svg>":     {"SVG"},
 		"version https://git-lfs.github.com/spec/v1\n": {"Git LFS"},
 		"\x08\x04\x12\x04\x12\x02\x08\x02\x22\x02ab":   {"serialize_tensor", `"serialized"`},
-		"\x93NUMPY\x01\x00":                            {".npy", `"raw"`},
+		"\x93NUMPY\x01\x00":                            {".npy", `"dtype"`},
 		"\x1f\x8b\x08\x00":                             {"gzip"},
 		"PK\x03\x04":                                   {"zip"},
-		"\x00\x00\x00\x1cftypavif":                     {"AVIF"},
-		"\x00\x00\x00\x18ftypheic":                     {"HEIC"},
 		strings.Repeat("\x00\x80", 392):                {"784 bytes", "raw pixels", `"raw"`, "[28, 28, 1]"},
 	} {
 		_, err := Probe([]byte(data))
@@ -160,16 +158,54 @@ func TestOtherBytesAreNamed(t *testing.T) {
 	}
 }
 
+func TestOtherImageFormatsAreUnsupported(t *testing.T) {
+	padding := strings.Repeat("\x00", 16)
+	for title, data := range map[string]string{
+		"SVG":     "<?xml version?>\n<svg>",
+		"AVIF":    "\x00\x00\x00\x1cftypavif",
+		"HEIC":    "\x00\x00\x00\x18ftypheic",
+		"BigTIFF": "II+\x00\x08\x00",
+		"PFM":     "Pf\n2 2\n-1\n",
+		"XBM":     "#define a_width 2\n",
+		"PCX":     "\x0a\x05\x01\x08\x00\x00" + padding,
+		"ICO":     "\x00\x00\x01\x00\x01\x00" + padding[:12] + "\x16\x00\x00\x00",
+		"TGA":     "\x00\x00\x02" + padding[:9] + "\x02\x00\x02\x00\x18" + padding,
+		"DIB":     "\x28\x00\x00\x00\x02\x00\x00\x00\x02\x00\x00\x00\x01\x00" + padding,
+	} {
+		_, err := Probe([]byte(data))
+		wantError(t, err, "image_unsupported", title, "PNG")
+	}
+}
+
+func TestValidBMPsAndGIFsThatAreNotReadAreUnsupported(t *testing.T) {
+	changed := func(name string, at int, value byte) []byte {
+		data := sample(t, name)
+		data[at] = value
+		return data
+	}
+	const gifScreenWidthAt = 6
+	for phrase, data := range map[string][]byte{
+		"compressed":             changed("rgb.bmp", bmpCompressionAt, 1),
+		"16-bit pixels":          changed("rgb.bmp", bmpDepthAt, 16),
+		"header of 12 bytes":     changed("rgb.bmp", bmpInfoSizeAt, 12),
+		"larger than its screen": changed("palette.gif", gifScreenWidthAt, 1),
+	} {
+		_, _, err := tryRender(Options{Channels: 3}, data, 0)
+		wantError(t, err, "image_unsupported", phrase)
+	}
+	render(t, Options{Channels: 3}, changed("rgb.bmp", bmpReservedAt, 1), 0)
+}
+
 // FuzzEXIF also reaches the other code here that walks a file: chunks, GIF blocks, signatures.
 func FuzzEXIF(f *testing.F) {
 	for _, name := range []string{"turn-6.jpg", "turn-8.png", "turn-8.webp", "fax.tiff", "animated.gif", "bilevel.bmp"} {
 		f.Add(sample(f, name))
 	}
+	f.Add([]byte("P2\n# c\n2 1\n1023\n1 2"))
+	f.Add([]byte("P4\n9 1\n12"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, format := range []*format{pngFormat, webpFormat, tiffFormat} {
-			if o := (&file{data: data, format: format}).orientation(); o < 1 || o > 8 {
-				t.Fatalf("as %s, the orientation is %d", format.name, o)
-			}
+		if o := orientationIn(data); o < 1 || o > 8 {
+			t.Fatalf("the orientation is %d", o)
 		}
 		_, p, err := tryRender(Options{Channels: 3, Upright: true, MaxPixels: 1 << 16, MaxScans: 100}, data, 0)
 		if err == nil {

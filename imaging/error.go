@@ -7,9 +7,6 @@ import (
 	"io"
 	"strings"
 
-	"golang.org/x/image/bmp"
-	"golang.org/x/image/tiff"
-
 	"batchwell/imaging/jpeg"
 )
 
@@ -24,7 +21,10 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Detail }
 
-const orSkip = `, or set "on_error": "skip" to leave such records out`
+const (
+	orSkip      = `, or set "on_error": "skip" to leave such records out`
+	convertHint = "save the image as a PNG or an ordinary 8-bit JPEG" + orSkip
+)
 
 func pastLimit(limit string, found int64, format string, args ...any) error {
 	return &Error{
@@ -45,7 +45,7 @@ func refusal(f *format, err error) error {
 	case jpeg.Unsupported:
 		return &Error{
 			Code: "image_unsupported", Detail: fmt.Sprintf("this kind of %s is not supported: %s", f.title, reason),
-			Hint: "save the image as a PNG or an ordinary 8-bit JPEG" + orSkip,
+			Hint: convertHint,
 		}
 	}
 	return &Error{
@@ -54,19 +54,40 @@ func refusal(f *format, err error) error {
 	}
 }
 
-var errAnimated = errors.New("it is animated")
+// unsupported and truncated are reasons to refuse a file. For any other it is corrupt.
+type (
+	unsupported string
+	truncated   string
+)
 
-// causeOf sorts a decoder's error. Several of them keep only the text of the cause.
+func (e unsupported) Error() string { return string(e) }
+func (e truncated) Error() string   { return string(e) }
+
+// asUnsupported gives the reason that goes with a phrase in a library's error, or else that error.
+func asUnsupported(err error, reasons map[string]string) error {
+	for phrase, reason := range reasons {
+		if strings.Contains(err.Error(), phrase) {
+			return unsupported(reason)
+		}
+	}
+	return err
+}
+
+// causeOf sorts a decoder's error. Several of the libraries keep only the text of the cause.
 func causeOf(err error) jpeg.Cause {
 	if e, ok := errors.AsType[*jpeg.Error](err); ok {
 		return e.Cause
 	}
-	_, unsupportedTIFF := errors.AsType[tiff.UnsupportedError](err)
-	switch text := err.Error(); {
-	case strings.HasSuffix(text, io.EOF.Error()), strings.Contains(text, "not enough"), strings.Contains(text, "short "):
-		return jpeg.Truncated
-	case unsupportedTIFF, errors.Is(err, bmp.ErrUnsupported), errors.Is(err, errAnimated), strings.Contains(text, "unsupported"):
+	_, isUnsupported := errors.AsType[unsupported](err)
+	_, isTruncated := errors.AsType[truncated](err)
+	text := err.Error()
+	switch {
+	case isUnsupported, strings.Contains(text, "unsupported"), strings.Contains(text, "not implemented"):
 		return jpeg.Unsupported
+	case isTruncated, strings.HasSuffix(text, io.EOF.Error()):
+		return jpeg.Truncated
+	case strings.Contains(text, "not enough"), strings.Contains(text, "short "):
+		return jpeg.Truncated
 	}
 	return jpeg.Corrupt
 }

@@ -4,37 +4,43 @@ import (
 	"image"
 
 	"batchwell/imaging/resample"
+	"batchwell/imaging/transform"
 )
 
 // pass is as many steps as one resample can do with the same bytes as doing
-// them in turn: crops, one scale, then crops, flips and a border.
+// them in turn: crops, one scale, then crops, flips and a border. A pixel step may end it.
 type pass struct {
 	// op.Window is empty if the result is all border.
 	op resample.Op
 	// The op's result lies at content, on a canvas that is otherwise fill.
 	canvas  image.Point
 	content image.Rectangle
-	fill    [4]uint8
+	fill    transform.Colour
+	// change, if set, is applied to the whole canvas.
+	change func(resample.Image)
 	// origin is the canvas's corner in the coordinates that the next pass reads.
 	origin image.Point
 }
 
 // fold appends the passes that apply steps to an image of this size: at least
 // one, each making only what the next one reads.
-func (r *Recipe) fold(passes []pass, size image.Point, steps []step) []pass {
+func (r *Recipe) fold(passes []pass, size image.Point, steps []transform.Step) []pass {
 	current := r.copyPass(size)
-	for _, s := range steps {
-		if !current.takes(s) {
+	for _, step := range steps {
+		if !current.takes(step) {
 			passes = append(passes, current)
-			current = r.copyPass(s.from)
+			current = r.copyPass(step.From)
 		}
-		current.add(s)
+		current.add(step)
 	}
 	passes = append(passes, current)
 	for i := len(passes) - 1; i > 0; i-- {
-		needed := passes[i].needs()
-		passes[i-1].crop(needed)
-		passes[i-1].origin = needed.Min
+		earlier := &passes[i-1]
+		if earlier.change == nil {
+			needed := passes[i].needs()
+			earlier.crop(needed)
+			earlier.origin = needed.Min
+		}
 	}
 	return passes
 }
@@ -50,37 +56,48 @@ func (p *pass) bordered() bool { return p.content.Size() != p.canvas }
 
 // onlyCrops says whether the result is a part of the input, as it is.
 func (p *pass) onlyCrops() bool {
-	return !p.scales() && !p.bordered() && !p.op.FlipX && !p.op.FlipY
+	return !p.scales() && !p.bordered() && !p.op.FlipX && !p.op.FlipY && p.change == nil
 }
 
-func (p *pass) takes(s step) bool {
-	switch s.kind {
-	case scaleStep:
+func (p *pass) takes(step transform.Step) bool {
+	switch {
+	case p.change != nil:
+		return false
+	case step.Kind == transform.Scale:
 		return p.onlyCrops() // filters round differently in a mirror, so an earlier flip cannot wait
-	case windowStep:
-		return !p.bordered() || s.fill == p.fill || !s.pads()
+	case step.Kind == transform.Window:
+		return !p.bordered() || step.Fill == p.fill || !pads(step)
 	}
 	return true
 }
 
-func (s step) rect() image.Rectangle { return image.Rectangle{Max: s.to}.Add(s.corner) }
-func (s step) pads() bool            { return !s.rect().In(image.Rectangle{Max: s.from}) }
+func windowOf(step transform.Step) image.Rectangle {
+	return image.Rectangle{Max: step.To}.Add(step.Corner)
+}
 
-func (p *pass) add(s step) {
-	switch s.kind {
-	case scaleStep:
-		all := image.Rectangle{Max: s.to}
-		p.op.From, p.op.To, p.op.Window = p.op.Window.Add(p.op.From.Min), s.to, all
-		p.canvas, p.content = s.to, all
-	case windowStep:
-		if s.pads() {
-			p.fill = s.fill
+func pads(step transform.Step) bool { return !windowOf(step).In(image.Rectangle{Max: step.From}) }
+
+func (p *pass) add(step transform.Step) {
+	switch step.Kind {
+	case transform.Scale:
+		p.op.From = p.op.Window.Add(p.op.From.Min)
+		p.op.To = step.To
+		p.op.Window = image.Rectangle{Max: step.To}
+		p.canvas = step.To
+		p.content = p.op.Window
+	case transform.Window:
+		if pads(step) {
+			p.fill = step.Fill
 		}
-		p.crop(s.rect())
-	case flipXStep, flipYStep:
-		x, y := s.kind == flipXStep, s.kind == flipYStep
-		p.op.FlipX, p.op.FlipY = p.op.FlipX != x, p.op.FlipY != y
-		p.content = mirror(p.content, p.canvas, x, y)
+		p.crop(windowOf(step))
+	case transform.FlipX:
+		p.op.FlipX = !p.op.FlipX
+		p.content = mirror(p.content, p.canvas, true, false)
+	case transform.FlipY:
+		p.op.FlipY = !p.op.FlipY
+		p.content = mirror(p.content, p.canvas, false, true)
+	case transform.Pixels:
+		p.change = step.Change
 	}
 }
 
@@ -88,7 +105,8 @@ func (p *pass) add(s step) {
 func (p *pass) crop(rect image.Rectangle) {
 	kept := p.content.Intersect(rect)
 	p.op.Window = mirror(kept.Sub(p.content.Min), p.content.Size(), p.op.FlipX, p.op.FlipY).Add(p.op.Window.Min)
-	p.canvas, p.content = rect.Size(), kept.Sub(rect.Min)
+	p.canvas = rect.Size()
+	p.content = kept.Sub(rect.Min)
 }
 
 // needs is the part of its input that the pass reads, and never empty.

@@ -3,59 +3,40 @@ package imaging
 import (
 	"bytes"
 	"image"
-	"runtime"
-
-	_ "golang.org/x/image/webp" // disintegration/imaging registers the other formats
-
-	"batchwell/imaging/jpeg"
 )
 
-// HasTurbo is false in a build without cgo, which decodes JPEG several times
-// more slowly and to slightly different pixels.
-const HasTurbo = jpeg.Available
-
-// DecoderName names the JPEG decoder, on which pixels depend.
-func DecoderName() string {
-	if HasTurbo {
-		return "libjpeg-turbo " + jpeg.Version()
-	}
-	return "image/jpeg " + runtime.Version()
+// format is one kind of image file. Each has a file of its own.
+type format struct {
+	name, title string
+	// extensions is how the names of its files usually end.
+	extensions []string
+	recognises func(head []byte) bool
+	// readHeader returns the file, described. It takes no pointer, which would put the file on the heap.
+	readHeader func(f file) (file, error)
+	// decode gives at least the region.
+	decode func(f file, region image.Rectangle, scratch *buffer) (raster, error)
 }
 
-type format struct{ name, title string }
+var formats = []*format{jpegFormat, pngFormat, webpFormat, gifFormat, bmpFormat, tiffFormat, netpbmFormat}
 
-var (
-	jpegFormat = &format{"jpeg", "JPEG"}
-	pngFormat  = &format{"png", "PNG"}
-	gifFormat  = &format{"gif", "GIF"}
-	bmpFormat  = &format{"bmp", "BMP"}
-	tiffFormat = &format{"tiff", "TIFF"}
-	webpFormat = &format{"webp", "WebP"}
-)
+// Extensions lists how the names of the images that are read usually end.
+var Extensions = func() (all []string) {
+	for _, f := range formats {
+		all = append(all, f.extensions...)
+	}
+	return all
+}()
 
 func formatOf(head []byte) *format {
-	switch {
-	case hasAt(head, 0, "\xff\xd8\xff"):
-		return jpegFormat
-	case hasAt(head, 0, "\x89PNG\r\n\x1a\n"):
-		return pngFormat
-	case hasAt(head, 0, "GIF87a"), hasAt(head, 0, "GIF89a"):
-		return gifFormat
-	case hasAt(head, 0, "BM") && hasAt(head, 6, "\x00\x00\x00\x00"):
-		return bmpFormat
-	case hasAt(head, 0, "II*\x00"), hasAt(head, 0, "MM\x00*"):
-		return tiffFormat
-	case hasAt(head, 0, "RIFF") && hasAt(head, 8, "WEBP"):
-		return webpFormat
+	for _, f := range formats {
+		if f.recognises(head) {
+			return f
+		}
 	}
 	return nil
 }
 
-func hasAt(data []byte, offset int, text string) bool {
-	return len(data) >= offset && bytes.HasPrefix(data[offset:], []byte(text))
-}
-
-// IsImage says whether head, a file's first 12 bytes or more, starts an image in a format that is read.
+// IsImage says whether head, a file's first 32 bytes or more, starts an image in a format that is read.
 func IsImage(head []byte) bool { return formatOf(head) != nil }
 
 // Info is what an image's header says.
@@ -81,12 +62,14 @@ func Probe(encoded []byte) (Info, error) {
 		return Info{}, err
 	}
 	return Info{
-		Format: f.format.name, Kind: f.kind(), Size: f.size, Orientation: int(f.orientation()),
-		Palette: f.colours == "palette", Grey: f.grey(), Depth: f.depth,
+		Format: f.format.name, Kind: f.kind(), Size: f.size, Orientation: int(orientationIn(f.exif)),
+		Palette: f.colours == paletted, Grey: f.isGrey(), Depth: f.depth,
 	}, nil
 }
 
-// Extensions lists how the names of the images that are read usually end.
-var Extensions = []string{
-	".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".jpe", ".jfif", ".ppm", ".pgm", ".pbm", ".pnm",
+func hasAt(data []byte, offset int, text string) bool {
+	return len(data) >= offset && bytes.HasPrefix(data[offset:], []byte(text))
 }
+
+func after(data []byte, n int64) []byte { return data[min(n, int64(len(data))):] }
+func upTo(data []byte, n int64) []byte  { return data[:min(n, int64(len(data)))] }

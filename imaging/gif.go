@@ -3,7 +3,36 @@ package imaging
 import (
 	"image"
 	"image/color"
+	"image/gif"
 )
+
+var gifFormat = &format{
+	name: "gif", title: "GIF", extensions: []string{".gif"},
+	recognises: func(head []byte) bool { return hasAt(head, 0, "GIF87a") || hasAt(head, 0, "GIF89a") },
+	readHeader: func(f file) (file, error) {
+		err := f.readConfig(gif.DecodeConfig)
+		return f, err
+	},
+	decode: decodeGIF,
+}
+
+// gifLimits has what image/gif refuses, though other readers take it.
+var gifLimits = map[string]string{
+	"no color table":       "it has no colour table",
+	"frame bounds larger":  "its first frame is larger than its screen",
+	"unknown extension":    "it has an extension block of its own",
+	"pixel size in decode": "its codes start at an unusual width",
+	"invalid pixel value":  "it has more colours than its colour table",
+	"too much image data":  "its first frame has more pixels than its size",
+}
+
+func decodeGIF(f file, region image.Rectangle, scratch *buffer) (raster, error) {
+	frame, err := f.decodeImage(decodeRegistered)
+	if err != nil {
+		return raster{}, asUnsupported(err, gifLimits)
+	}
+	return f.rasterOf(gifScreen(frame.(*image.Paletted), f.size, f.data), region, scratch)
+}
 
 // gifScreen puts the first frame on a screen of the file's size, and gives the
 // transparent index back its colour, which image/gif turns to black.
@@ -21,7 +50,8 @@ func gifScreen(frame *image.Paletted, size image.Point, data []byte) *image.Pale
 		return frame
 	}
 	screen := image.NewPaletted(bounds, frame.Palette)
-	fill(screen.Pix, []byte{background})
+	screen.Pix[0] = background
+	repeat(screen.Pix, 1)
 	for y := frame.Rect.Min.Y; y < frame.Rect.Max.Y && !frame.Rect.Empty(); y++ {
 		x := frame.Rect.Min.X
 		copy(screen.Pix[screen.PixOffset(x, y):], frame.Pix[frame.PixOffset(x, y):][:frame.Rect.Dx()])
@@ -41,15 +71,14 @@ func firstColourTable(data []byte) []byte {
 	global := tableAfter(data[10], data[13:])
 	rest := data[13+len(global):]
 	for len(rest) > 2 && rest[0] == extension {
-		for rest = rest[2:]; len(rest) > 0 && rest[0] != 0; {
+		rest = rest[2:]
+		for len(rest) > 0 && rest[0] != 0 {
 			rest = after(rest, 1+int64(rest[0]))
 		}
 		rest = after(rest, 1)
 	}
-	if len(rest) > 10 && rest[0] == descriptor {
-		if local := tableAfter(rest[9], rest[10:]); local != nil {
-			return local
-		}
+	if len(rest) > 10 && rest[0] == descriptor && rest[9]&0x80 != 0 {
+		return tableAfter(rest[9], rest[10:])
 	}
 	return global
 }

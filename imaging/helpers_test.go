@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"batchwell/imaging/transform"
 	"batchwell/testdata/seeded"
 )
 
@@ -48,7 +49,7 @@ func planFor(t failer, o Options, src Source, draw uint64) *Plan {
 	return &p
 }
 
-func planOf(t failer, size image.Point, draw uint64, transforms ...Transform) *Plan {
+func planOf(t failer, size image.Point, draw uint64, transforms ...transform.Transform) *Plan {
 	return planFor(t, Options{Channels: 3, Transforms: transforms}, Source{Size: size, Orientation: 1}, draw)
 }
 
@@ -56,7 +57,8 @@ func planOf(t failer, size image.Point, draw uint64, transforms ...Transform) *P
 var shared Renderer
 
 func tryRender(o Options, data []byte, draw uint64) ([]byte, *Plan, error) {
-	r, p := NewRecipe(o), new(Plan)
+	r := NewRecipe(o)
+	p := new(Plan)
 	src, _, err := r.Header(data)
 	if err == nil {
 		err = r.Plan(p, src, draw)
@@ -95,27 +97,46 @@ func drawSize(t *rapid.T) image.Point {
 	return image.Pt(rapid.IntRange(1, 80).Draw(t, "width"), rapid.IntRange(1, 80).Draw(t, "height"))
 }
 
-func drawTransform(t *rapid.T) Transform {
+func sizeOf(p image.Point) transform.Size { return transform.Size{Height: p.Y, Width: p.X} }
+
+func resize(width, height int, fit string) *transform.Resize {
+	return &transform.Resize{Size: sizeOf(image.Pt(width, height)), Fit: fit}
+}
+
+func centerCrop(width, height int) transform.Transform {
+	return &transform.CenterCrop{Size: sizeOf(image.Pt(width, height))}
+}
+
+func resizedCrop(size image.Point) transform.Transform {
+	return &transform.RandomResizedCrop{Size: sizeOf(size), Scale: []float64{0.08, 1}, Ratio: []float64{0.75, 4.0 / 3}}
+}
+
+func flip(p float64) *transform.RandomFlip { return &transform.RandomFlip{P: &p} }
+
+func drawTransform(t *rapid.T) transform.Transform {
 	switch rapid.IntRange(0, 7).Draw(t, "kind") {
 	case 0:
-		return RandomFlip{P: 0.7, Vertical: rapid.Bool().Draw(t, "vertical")}
+		axis := rapid.SampledFrom([]string{"horizontal", "vertical"}).Draw(t, "axis")
+		return &transform.RandomFlip{P: new(0.7), Axis: axis}
 	case 1:
-		return RandomCrop{Size: drawSize(t)}
+		return &transform.RandomCrop{Size: sizeOf(drawSize(t))}
 	case 2:
-		return CenterCrop{Size: drawSize(t)}
+		return &transform.CenterCrop{Size: sizeOf(drawSize(t))}
 	case 3:
-		return RandomResizedCrop{Size: drawSize(t), Scale: [2]float64{0.08, 1}, Ratio: [2]float64{0.75, 4.0 / 3}}
+		return resizedCrop(drawSize(t))
 	case 4:
 		side := rapid.IntRange(1, 40).Draw(t, "side")
-		return rapid.SampledFrom([]Resize{{ShortSide: side}, {LongSide: side}}).Draw(t, "resize")
+		return rapid.SampledFrom([]*transform.Resize{{ShortSide: side}, {LongSide: side}}).Draw(t, "resize")
 	}
-	level := rapid.SampledFrom([]uint8{0, 50}).Draw(t, "fill")
-	return Resize{
-		Size: drawSize(t), Fit: rapid.SampledFrom([]Fit{Pad, Stretch, Cover}).Draw(t, "fit"),
-		TopLeft: rapid.Bool().Draw(t, "top left"), Fill: [4]uint8{level, 2 * level, 3 * level, 4 * level},
+	level := rapid.SampledFrom([]int{0, 50}).Draw(t, "fill")
+	return &transform.Resize{
+		Size:  sizeOf(drawSize(t)),
+		Fit:   rapid.SampledFrom([]string{"pad", "stretch", "cover"}).Draw(t, "fit"),
+		Align: rapid.SampledFrom([]string{"center", "top_left"}).Draw(t, "align"),
+		Fill:  []int{level, 2 * level, 3 * level, 4 * level},
 	}
 }
 
-func drawTransforms(t *rapid.T) []Transform {
+func drawTransforms(t *rapid.T) []transform.Transform {
 	return rapid.SliceOfN(rapid.Custom(drawTransform), 0, 6).Draw(t, "transforms")
 }

@@ -13,13 +13,17 @@ import (
 )
 
 const (
-	convertHint = "convert it to JPEG, PNG, GIF, BMP, TIFF or WebP"
-	unpackHint  = "unpack it first, so that the value is the image file itself"
-	fromHint    = `check that "from" names the key or column that holds the image`
+	unpackHint = "unpack it first, so that the value is the image file itself"
+	fromHint   = `check that "from" names the key or column that holds the image`
+	// textHead is how much of a value decides whether it is text.
+	textHead = 1024
 )
 
-// notAnImage names what data is instead, and the spec key that reads it.
+// notAnImage names what data is instead of an image that is read, and the spec key that reads it.
 func notAnImage(data []byte) error {
+	if title := foreignFormat(data); title != "" {
+		return &Error{Code: "image_unsupported", Detail: title + " images are not supported", Hint: convertHint}
+	}
 	what, hint := identify(data)
 	return &Error{Code: "not_an_image", Detail: "expected an encoded image, found " + what, Hint: hint}
 }
@@ -29,25 +33,11 @@ var signatures = []struct {
 	magic, what, fix string
 }{
 	{0, "version https://git-lfs", "a Git LFS pointer", "run `git lfs pull` to fetch the real files"},
-	{0, "\x93NUMPY", "a NumPy .npy file", `store the array's bytes alone (tobytes) and read them with "raw" and "shape" in place of "image"`},
+	{0, "\x93NUMPY", "a NumPy .npy file", `remove "image", and give the array's "dtype" and "shape"`},
 	{0, "\x1f\x8b\x08", "gzip data", unpackHint},
 	{0, "\x28\xb5\x2f\xfd", "zstd data", unpackHint},
 	{0, "PK\x03\x04", "a zip archive (or an .npz or PyTorch file)", unpackHint},
-	{4, "ftypavi", "an AVIF image", convertHint},
-	{4, "ftyphei", "a HEIC image", convertHint},
-	{4, "ftypmif1", "a HEIC or AVIF image", convertHint},
 	{4, "ftyp", "an MP4 or QuickTime video", "extract its frames as images"},
-	{4, "JXL \r\n", "a JPEG XL image", convertHint},
-	{4, "jP  \r\n", "a JPEG 2000 image", convertHint},
-	{0, "\xff\x4f\xff\x51", "a JPEG 2000 image", convertHint},
-	{0, "II+\x00", "a BigTIFF image", convertHint},
-	{0, "MM\x00+", "a BigTIFF image", convertHint},
-	{0, "8BPS", "a Photoshop document", convertHint},
-	{0, "\x76\x2f\x31\x01", "an OpenEXR image", convertHint},
-	{0, "P5\n", "a PGM image", convertHint},
-	{0, "P6\n", "a PPM image", convertHint},
-	{0, "%PDF-", "a PDF document", convertHint},
-	{128, "DICM", "a DICOM file", convertHint},
 	{0, "\x00\x05\x16\x07", "a macOS resource fork (a ._ file)", "delete the ._ files"},
 }
 
@@ -63,17 +53,18 @@ func identify(data []byte) (what, hint string) {
 	if isSerializedTensor(data) {
 		return "a tensor from tf.io.serialize_tensor", `read it with "serialized": true in place of "image"`
 	}
-	if head := upTo(data, 1024); isText(head) {
+	head := upTo(data, textHead)
+	if isText(head) {
 		return identifyText(bytes.TrimSpace(head))
 	}
 	what = fmt.Sprintf("%d bytes in no known format (starting % x), probably raw pixels", len(data), upTo(data, 8))
-	return what, fmt.Sprintf(`read raw pixels with "raw": {"dtype": "uint8"} and "shape": %s in place of "image"`, guessShape(len(data)))
+	const rawHint = `read raw pixels with "raw": {"dtype": "uint8"} and "shape": %s in place of "image"`
+	return what, fmt.Sprintf(rawHint, guessShape(len(data)))
 }
 
 var (
 	urlText      = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+]*://\S+$`)
 	fileNameText = regexp.MustCompile(`^[^\n]+\.[a-zA-Z][a-zA-Z0-9]{1,3}$`)
-	svgText      = regexp.MustCompile(`(?is)^<(\?xml.*<)?svg`)
 )
 
 func identifyText(text []byte) (what, hint string) {
@@ -83,10 +74,9 @@ func identifyText(text []byte) (what, hint string) {
 	switch {
 	case IsImage(decoded), hasAt(text, 0, "data:image/"):
 		return "an image in base64", "store the image's own bytes, decoded from base64"
-	case svgText.Match(text):
-		return "an SVG drawing", convertHint
 	case hasAt(text, 0, "<"):
-		return "an HTML or XML page, " + quoted, "a failed download often saves an error page: fetch the image again" + orSkip
+		const fetchHint = "a failed download often saves an error page: fetch the image again" + orSkip
+		return "an HTML or XML page, " + quoted, fetchHint
 	case urlText.Match(text):
 		return "the URL " + quoted, "download the images, then " + dirHint
 	case fileNameText.Match(text):
@@ -125,7 +115,8 @@ func isSerializedTensor(data []byte) bool {
 // guessShape offers the square image that has this many bytes, if there is one.
 func guessShape(bytes int) string {
 	for _, channels := range []int{3, 1} {
-		if side := int(math.Sqrt(float64(bytes / channels))); side*side*channels == bytes {
+		side := int(math.Sqrt(float64(bytes / channels)))
+		if side*side*channels == bytes {
 			return fmt.Sprintf("[%d, %d, %d]", side, side, channels)
 		}
 	}

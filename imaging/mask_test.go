@@ -9,15 +9,15 @@ import (
 	"pgregory.net/rapid"
 
 	"batchwell/imaging/resample"
+	"batchwell/imaging/transform"
 )
 
 func TestMasksFollowPixels(t *testing.T) {
 	checkTenTimes(t, func(t *rapid.T) {
 		o := Options{Channels: 1, Filter: resample.Nearest, Antialias: true, Transforms: drawTransforms(t), Upright: true}
-		for i, transform := range o.Transforms {
-			if resize, ok := transform.(Resize); ok {
-				resize.Fill = [4]uint8{}
-				o.Transforms[i] = resize
+		for _, one := range o.Transforms {
+			if resize, ok := one.(*transform.Resize); ok {
+				resize.Fill = nil
 			}
 		}
 		data := sample(t, rapid.SampledFrom(renderSamples).Draw(t, "sample"))
@@ -53,7 +53,7 @@ func TestMaskValues(t *testing.T) {
 		"rgb":                 {coloured, colors, []int32{255, 3, 0, 255}},
 		"16 bits":             {&image.Gray16{Pix: []byte{1, 2, 255, 254}, Stride: 4, Rect: twoPixels}, nil, []int32{255, 258, 65534, 255}},
 	} {
-		got, p := make([]int32, 4), planOf(t, twoPixels.Max, 0, CenterCrop{image.Pt(4, 1)})
+		got, p := make([]int32, 4), planOf(t, twoPixels.Max, 0, centerCrop(4, 1))
 		if err := shared.RenderMask(got, encodePNG(t, c.mask), p, c.colors, 255); err != nil || !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v and %v", name, got, err)
 		}
@@ -74,7 +74,7 @@ func TestGreyMasksKeepTheirNumbers(t *testing.T) {
 func TestMaskErrors(t *testing.T) {
 	mask := encodePNG(t, &image.RGBA{Pix: []byte{0, 0, 0, 255, 1, 2, 3, 255}, Stride: 8, Rect: twoPixels})
 	try := func(size image.Point, colors ...[3]uint8) error {
-		return shared.RenderMask(make([]int32, 1), mask, planOf(t, size, 0, CenterCrop{image.Pt(1, 1)}), colors, 0)
+		return shared.RenderMask(make([]int32, 1), mask, planOf(t, size, 0, centerCrop(1, 1)), colors, 0)
 	}
 	wantError(t, try(twoPixels.Max), "mask_colors", `"colors"`)
 	wantError(t, try(twoPixels.Max, [3]uint8{}), "mask_colors", "[1, 2, 3] at x 1, y 0")

@@ -45,21 +45,66 @@ func (o orientation) stored(region image.Rectangle, storedSize image.Point) imag
 
 // turn gives the upright copy of a four-channel image, with its corner at 0, 0.
 func (o orientation) turn(m resample.Image) resample.Image {
+	if m.Deep {
+		return o.turnDeep(m)
+	}
 	turned := turns[o].apply(&image.NRGBA{Pix: m.Pix, Stride: m.Stride, Rect: image.Rectangle{Max: m.Rect.Size()}})
-	return dense(turned.Pix, turned.Rect.Size(), 4)
+	return layoutOf(m).dense(turned.Pix, turned.Rect.Size())
+}
+
+// turnDeep takes any number of channels. The library's turns have only 8 bits.
+func (o orientation) turnDeep(m resample.Image) resample.Image {
+	pixel := layoutOf(m)
+	size := o.size(m.Rect.Size())
+	out := pixel.dense(make([]byte, pixel.bytesOf(size)), size)
+	for y := range size.Y {
+		row := out.Row(y)
+		for x := range size.X {
+			from := o.storedPoint(image.Pt(x, y), size)
+			copy(row[x*pixel.bytes():][:pixel.bytes()], m.Pix[from.Y*m.Stride+from.X*pixel.bytes():])
+		}
+	}
+	return out
+}
+
+// storedPoint finds a pixel of the upright image, which has this size, among the stored ones.
+func (o orientation) storedPoint(p, size image.Point) image.Point {
+	if turns[o].flipX {
+		p.X = size.X - 1 - p.X
+	}
+	if turns[o].flipY {
+		p.Y = size.Y - 1 - p.Y
+	}
+	return o.size(p)
+}
+
+// turnable is the layout in which to decode an image that is to be turned.
+func turnable(pixel pixelLayout) pixelLayout {
+	if pixel.deep {
+		return pixel
+	}
+	return pixelLayout{channels: 4}
 }
 
 // decodeTurned is decode for a region of the upright image.
-func (w *Renderer) decodeTurned(f *file, req request, o orientation) (resample.Image, error) {
+func (r *Renderer) decodeTurned(f *file, want request, o orientation) (resample.Image, error) {
 	if !o.turns() {
-		return w.decode(f, req)
+		return r.decode(f, want)
 	}
-	region := o.stored(req.region, f.shrunkSize(req.shrink))
-	stored, err := w.decode(f, request{region: region, shrink: req.shrink, channels: 4})
+	region := o.stored(want.region, f.shrunkSize(want.shrink))
+	stored, err := r.decode(f, request{region: region, shrink: want.shrink, pixel: turnable(want.pixel)})
 	if err != nil {
 		return stored, err
 	}
 	upright := o.turn(part(stored, region))
-	upright.Rect = req.region
-	return narrowed(upright, req.channels), nil
+	upright.Rect = want.region
+	return narrowed(upright, want.pixel.channels), nil
+}
+
+// turnedScratchBytes bounds the memory that decodeTurned takes.
+func (f *file) turnedScratchBytes(pixel pixelLayout, o orientation) int64 {
+	if !o.turns() {
+		return f.scratchBytes(pixel)
+	}
+	return f.scratchBytes(turnable(pixel)) + int64(turnable(pixel).bytesOf(f.size))
 }

@@ -1,6 +1,11 @@
 package imaging
 
-import "image"
+import (
+	"image"
+
+	"batchwell/imaging/resample"
+	"batchwell/imaging/transform"
+)
 
 // Source is all that a plan needs to know of an image.
 type Source struct {
@@ -8,109 +13,83 @@ type Source struct {
 	Size image.Point
 	// Orientation is the EXIF value that is applied: 1 unless the recipe is upright.
 	Orientation uint8
+	// SixteenBits is true if the file has more than 8 bits a sample.
+	SixteenBits bool
 }
 
-// Plan is the geometry of one image, as a list of simple steps.
+// Plan is what is done to one image.
 type Plan struct {
-	recipe *Recipe
-	source Source
-	steps  []step
+	recipe  *Recipe
+	source  Source
+	planned transform.Plan
 	// leading counts the steps of the recipe's leading transforms.
 	leading int
 }
 
-type stepKind uint8
-
-const (
-	scaleStep  stepKind = iota
-	windowStep          // a crop, a border, or one on each axis
-	flipXStep
-	flipYStep
-)
-
-type step struct {
-	kind     stepKind
-	from, to image.Point
-	// corner is where a window starts; what it holds outside the image is fill.
-	corner image.Point
-	fill   [4]uint8
-}
-
-// Plan fills p, reusing its storage. The result depends only on the recipe, src and draw.
-func (r *Recipe) Plan(p *Plan, src Source, draw uint64) error {
-	*p = Plan{recipe: r, source: src, steps: p.steps[:0]}
-	seeds := dice(draw)
+// Plan fills p, reusing its storage. The result depends only on the recipe, source and draw.
+func (r *Recipe) Plan(p *Plan, source Source, draw uint64) error {
+	*p = Plan{recipe: r, source: source, planned: transform.Plan{Source: source.Size, Steps: p.planned.Steps[:0]}}
+	seeds := transform.Random(draw)
 	for i, t := range r.options.Transforms {
-		// Each transform has its own dice, so images of different sizes that share a draw flip together.
-		var d dice
-		if t.random() {
-			d = dice(seeds.next())
+		// Each transform has its own generator, so images of different sizes that share a draw flip together.
+		var random transform.Random
+		if r.traits[i].Random {
+			random = seeds.Split()
 		}
-		planned := len(p.steps)
-		t.plan(p, d)
-		for _, s := range p.steps[planned:] {
-			if err := r.checkPixels(s.to, "a transform would make the image"); err != nil {
+		before := len(p.steps())
+		t.Plan(&p.planned, random)
+		for _, step := range p.steps()[before:] {
+			if err := r.checkPixels(step.To, "a transform would make the image"); err != nil {
 				return err
 			}
 		}
 		if i < r.leading {
-			p.leading = len(p.steps)
+			p.leading = len(p.steps())
 		}
 	}
 	return nil
 }
 
-func (p *Plan) scale(to image.Point) {
-	if from := p.Size(); to != from {
-		p.steps = append(p.steps, step{kind: scaleStep, from: from, to: to})
-	}
-}
-
-func (p *Plan) window(corner, size image.Point, fill [4]uint8) {
-	if from := p.Size(); size != from || corner != (image.Point{}) {
-		p.steps = append(p.steps, step{kind: windowStep, from: from, to: size, corner: corner, fill: fill})
-	}
-}
-
-func (p *Plan) flip(vertical bool) {
-	s := step{kind: flipXStep, from: p.Size(), to: p.Size()}
-	if vertical {
-		s.kind = flipYStep
-	}
-	p.steps = append(p.steps, s)
-}
-
-func (p *Plan) sizeAfter(steps int) image.Point {
-	if steps == 0 {
-		return p.source.Size
-	}
-	return p.steps[steps-1].to
-}
+func (p *Plan) steps() []transform.Step { return p.planned.Steps }
 
 // Size is the size of the result.
-func (p *Plan) Size() image.Point { return p.sizeAfter(len(p.steps)) }
+func (p *Plan) Size() image.Point { return p.planned.Size() }
+
+func (p *Plan) preparedSize() image.Point { return p.planned.SizeAfter(p.leading) }
+
+func (p *Plan) orientation() orientation { return orientation(p.source.Orientation) }
+
+func (p *Plan) storedSize() image.Point { return p.orientation().size(p.source.Size) }
+
+// pixel is the layout of the image from its decoder to its last transform.
+func (p *Plan) pixel() pixelLayout {
+	return pixelLayout{channels: p.recipe.options.Channels, deep: p.recipe.IsDeep(p.source)}
+}
 
 // Bytes is the length of what Renderer.Render and Renderer.Finish write.
 func (p *Plan) Bytes() int {
-	return p.bytesOf(p.Size()) * elementBytes[p.recipe.options.Element]
+	options := &p.recipe.options
+	return int(area(p.Size())) * options.Channels * options.Element.Size()
 }
 
 // PreparedBytes is the length of what Renderer.Prepare writes.
-func (p *Plan) PreparedBytes() int { return p.bytesOf(p.sizeAfter(p.leading)) }
-
-func (p *Plan) bytesOf(size image.Point) int { return size.X * size.Y * p.recipe.options.Channels }
+func (p *Plan) PreparedBytes() int { return p.pixel().bytesOf(p.preparedSize()) }
 
 // ScratchBytes bounds the memory of the images between the decoded one and the result.
 func (p *Plan) ScratchBytes() int64 {
 	var storage [4]pass
 	var between, halfway int
-	passes := p.recipe.fold(storage[:0], p.source.Size, p.steps)
+	pixel := p.pixel()
+	passes := p.recipe.fold(storage[:0], p.source.Size, p.steps())
 	for i, pass := range passes {
 		if i < len(passes)-1 || p.recipe.converter != nil {
-			between = max(between, p.bytesOf(pass.canvas))
+			between = max(between, pixel.bytesOf(pass.canvas))
 		}
-		if pass.scales() {
-			halfway = max(halfway, p.bytesOf(image.Pt(pass.op.To.X, pass.op.From.Dy())))
+		switch {
+		case pixel.deep:
+			halfway = max(halfway, resample.DeepScratchBytes(pass.op, pixel.channels))
+		case pass.scales():
+			halfway = max(halfway, pixel.bytesOf(image.Pt(pass.op.To.X, pass.op.From.Dy())))
 		}
 	}
 	return int64(min(len(passes), 2)*between + halfway)
@@ -128,9 +107,10 @@ func (p *Plan) Geometry() [6]float32 {
 }
 
 func (p *Plan) affine(a axis) (scale, offset float64) {
-	start, end := 0.0, float64(a.of(p.source.Size))
-	for _, s := range p.steps {
-		start, end = s.along(a).forward(start), s.along(a).forward(end)
+	length := float64(a.of(p.source.Size))
+	whole := span{0, length}
+	for _, step := range p.steps() {
+		whole = a.move(step).forwardSpan(whole)
 	}
-	return (end - start) / float64(a.of(p.source.Size)), start
+	return (whole.end - whole.start) / length, whole.start
 }

@@ -1,21 +1,27 @@
 // Package imaging decodes images and applies transforms to them, and to their
-// boxes and masks. A Recipe says what to do, a Plan fixes the geometry for one
+// boxes and masks. A Recipe says what to do, a Plan fixes the steps for one
 // image, and a Renderer makes the pixels.
 package imaging
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"image"
 	"slices"
 
 	"batchwell/imaging/resample"
+	"batchwell/imaging/transform"
 )
+
+// cacheVersion must rise whenever Renderer.Prepare gives other pixels for the same bytes and options.
+const cacheVersion = 2
 
 // Options describe an image feature. The caller has validated them.
 type Options struct {
 	// Channels is 1, 3 or 4.
 	Channels   int
-	Transforms []Transform
+	Transforms []transform.Transform
 	Filter     resample.Filter
 	Antialias  bool
 	// Upright applies the EXIF orientation before the transforms.
@@ -34,65 +40,81 @@ type Options struct {
 // Recipe is immutable and may be shared.
 type Recipe struct {
 	options Options
+	// traits has one for each transform.
+	traits []transform.Traits
 	// leading counts the transforms before the first random one.
 	leading int
-	key     string
 	// converter is nil if the output is interleaved uint8.
 	converter *resample.Converter
+	cacheKey  string
 }
 
 // NewRecipe compiles the options.
 func NewRecipe(o Options) *Recipe {
-	o.Transforms = slices.Clone(o.Transforms)
-	r := &Recipe{options: o, leading: slices.IndexFunc(o.Transforms, Transform.random)}
-	if r.leading < 0 {
-		r.leading = len(o.Transforms)
+	r := &Recipe{options: o}
+	for _, t := range o.Transforms {
+		r.traits = append(r.traits, t.Traits())
+	}
+	for r.leading < len(r.traits) && !r.traits[r.leading].Random {
+		r.leading++
 	}
 	if o.Element != resample.Uint8 || o.Planar && o.Channels > 1 {
 		r.converter = resample.NewConverter(o.Element, o.Channels, o.Mean, o.Std, o.Planar)
 	}
-	r.key = r.cacheKey()
+	r.cacheKey = cacheKey(o, o.Transforms[:r.leading])
 	return r
 }
 
 // FixedSize is the size of the result, -1 where that depends on the image.
 func (r *Recipe) FixedSize() image.Point {
-	size := varying
-	for _, t := range r.options.Transforms {
-		size = t.fixedSize(size)
+	size := transform.Varying
+	for _, t := range r.traits {
+		size = cmp.Or(t.Size, size)
 	}
 	return size
 }
 
 // CanDropBoxes says whether some image could lose a box to a crop.
 func (r *Recipe) CanDropBoxes() bool {
-	return slices.ContainsFunc(r.options.Transforms, Transform.crops)
+	return slices.ContainsFunc(r.traits, func(t transform.Traits) bool { return t.Crops })
 }
 
-// CacheKey holds all that decides, for given bytes, whether Renderer.Prepare
-// succeeds and what it gives. Raise its version when those pixels change.
-func (r *Recipe) CacheKey() string { return r.key }
+// MovesBoxes says whether some image could be cropped or flipped.
+func (r *Recipe) MovesBoxes() bool {
+	return slices.ContainsFunc(r.traits, func(t transform.Traits) bool { return t.Crops || t.Flips })
+}
 
-func (r *Recipe) cacheKey() string {
-	o := r.options
-	key := fmt.Sprintf("v1 %s channels=%d upright=%t pixels=%d scans=%d",
-		DecoderName(), o.Channels, o.Upright, o.MaxPixels, o.MaxScans)
-	for _, t := range o.Transforms[:r.leading] {
-		key += fmt.Sprintf(" %#v", t)
+// IsDeep says whether an image goes through the transforms with 16 bits a sample.
+func (r *Recipe) IsDeep(source Source) bool {
+	return source.SixteenBits && r.options.Element != resample.Uint8
+}
+
+// CacheKey holds all that decides, for given bytes and IsDeep, whether
+// Renderer.Prepare succeeds and what it gives.
+func (r *Recipe) CacheKey() string { return r.cacheKey }
+
+func cacheKey(o Options, leading []transform.Transform) string {
+	key := fmt.Sprintf("v%d %s channels=%d upright=%t pixels=%d scans=%d",
+		cacheVersion, DecoderName(), o.Channels, o.Upright, o.MaxPixels, o.MaxScans)
+	for _, t := range leading {
+		keys, err := json.Marshal(t)
+		if err != nil {
+			panic(err) // The keys came from JSON.
+		}
+		key += fmt.Sprintf(" %s=%s", t.Name(), keys)
 	}
-	if r.leading > 0 {
+	if len(leading) > 0 {
 		key += fmt.Sprintf(" filter=%d antialias=%t fast=%t", o.Filter, o.Antialias, o.FastDecode)
 	}
 	return key
 }
 
 func (r *Recipe) checkPixels(size image.Point, what string) error {
-	if limit := r.options.MaxPixels; limit > 0 && area(size) > limit {
+	limit := r.options.MaxPixels
+	if limit > 0 && area(size) > limit {
 		return pastLimit("pixels", area(size), "%s %s, over the limit of %d pixels", what, describeSize(size), limit)
 	}
 	return nil
 }
-
-var elementBytes = [...]int{resample.Uint8: 1, resample.Float16: 2, resample.BFloat16: 2, resample.Float32: 4, resample.Float64: 8}
 
 func area(size image.Point) int64 { return int64(size.X) * int64(size.Y) }

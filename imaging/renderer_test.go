@@ -3,11 +3,13 @@ package imaging
 import (
 	"bytes"
 	"image"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"batchwell/imaging/resample"
+	"batchwell/imaging/transform"
 )
 
 var renderSamples = []string{
@@ -25,27 +27,62 @@ func drawOptions(t *rapid.T) Options {
 	}
 }
 
+// subtractFirst is a pixel transform whose result depends on the whole image: on its first sample.
+type subtractFirst struct{ Random bool }
+
+func (*subtractFirst) Name() string               { return "subtract_first" }
+func (*subtractFirst) Complete(transform.Checker) {}
+func (t *subtractFirst) Traits() transform.Traits { return transform.Traits{Random: t.Random} }
+
+func (*subtractFirst) Plan(p *transform.Plan, _ transform.Random) {
+	p.Pixels(func(m resample.Image) {
+		first := m.Pix[0]
+		for i := range m.Pix {
+			m.Pix[i] -= first
+		}
+	})
+}
+
+// drawCase draws a file, 16-bit ones too, and options that may have a pixel transform.
+func drawCase(t *rapid.T) (Options, []byte) {
+	o := drawOptions(t)
+	if rapid.IntRange(0, 3).Draw(t, "pixel transform") == 0 {
+		at := rapid.IntRange(0, len(o.Transforms)).Draw(t, "at")
+		var subtract transform.Transform = &subtractFirst{rapid.Bool().Draw(t, "random")}
+		o.Transforms = slices.Insert(o.Transforms, at, subtract)
+	}
+	if rapid.IntRange(0, 3).Draw(t, "source") == 0 {
+		return o, drawPNG(t)
+	}
+	return o, sample(t, rapid.SampledFrom(renderSamples).Draw(t, "sample"))
+}
+
 // applyAlone does one step to a whole image, in the plainest way.
-func applyAlone(src resample.Image, s step, o Options) resample.Image {
-	dst := dense(make([]byte, s.to.X*s.to.Y*src.Channels), s.to, src.Channels)
-	if s.kind == scaleStep {
-		op := resample.Op{From: src.Rect, To: s.to, Window: dst.Rect, Filter: o.Filter, Antialias: o.Antialias}
+func applyAlone(src resample.Image, step transform.Step, o Options) resample.Image {
+	layout := layoutOf(src)
+	dst := layout.dense(make([]byte, layout.bytesOf(step.To)), step.To)
+	switch step.Kind {
+	case transform.Scale:
+		op := resample.Op{From: src.Rect, To: step.To, Window: dst.Rect, Filter: o.Filter, Antialias: o.Antialias}
 		new(resample.Resampler).Resize(dst, src, op)
 		return dst
+	case transform.Pixels:
+		step.Change(src)
+		return src
 	}
-	for y := range s.to.Y {
-		for x := range s.to.X {
-			from, pixel := image.Pt(x, y).Add(s.corner), s.fill[:]
-			switch s.kind {
-			case flipXStep:
-				from.X = s.to.X - 1 - x
-			case flipYStep:
-				from.Y = s.to.Y - 1 - y
+	paint(dst, step.Fill)
+	for y := range step.To.Y {
+		for x := range step.To.X {
+			from := image.Pt(x, y).Add(step.Corner)
+			switch step.Kind {
+			case transform.FlipX:
+				from.X = step.To.X - 1 - x
+			case transform.FlipY:
+				from.Y = step.To.Y - 1 - y
 			}
 			if from.In(src.Rect) {
-				pixel = row(src, from.Y)[from.X*src.Channels:]
+				copy(dst.Row(y)[x*layout.bytes():], src.Row(from.Y)[from.X*layout.bytes():][:layout.bytes()])
 			}
-			copy(row(dst, y)[x*src.Channels:], pixel[:src.Channels])
 		}
 	}
 	return dst
@@ -61,20 +98,22 @@ func checkTenTimes(t *testing.T, property func(*rapid.T)) {
 
 func TestRenderEqualsStepsAppliedOneByOne(t *testing.T) {
 	checkTenTimes(t, func(t *rapid.T) {
-		o, data := drawOptions(t), sample(t, rapid.SampledFrom(renderSamples).Draw(t, "sample"))
+		o, data := drawCase(t)
 		got, p := render(t, o, data, rapid.Uint64().Draw(t, "draw"))
 
-		whole, _ := render(t, Options{Channels: o.Channels, Upright: o.Upright}, data, 0)
-		m := dense(whole, p.source.Size, o.Channels)
-		for _, s := range p.steps {
+		untransformed := planFor(t, Options{Channels: o.Channels, Upright: o.Upright, Element: o.Element}, p.source, 0)
+		whole := dirty(untransformed.PreparedBytes())
+		must(t, shared.Prepare(whole, data, untransformed))
+		m := p.pixel().dense(whole, p.source.Size)
+		for _, s := range p.steps() {
 			m = applyAlone(m, s, o)
 		}
 		want := make([]byte, len(got))
 		resample.NewConverter(o.Element, o.Channels, nil, nil, o.Planar).Convert(want, m)
 		if !bytes.Equal(got, want) {
-			t.Fatalf("folding changed the result of %+v", p.steps)
+			t.Fatalf("folding changed the result of %+v", p.steps())
 		}
-		if fixed := p.recipe.FixedSize(); fixed != varying && fixed != p.Size() {
+		if fixed := p.recipe.FixedSize(); fixed != transform.Varying && fixed != p.Size() {
 			t.Fatalf("the size is %v, but FixedSize is %v", p.Size(), fixed)
 		}
 	})
@@ -82,31 +121,32 @@ func TestRenderEqualsStepsAppliedOneByOne(t *testing.T) {
 
 func TestPrepareThenFinishEqualsRender(t *testing.T) {
 	checkTenTimes(t, func(t *rapid.T) {
-		o, data := drawOptions(t), sample(t, rapid.SampledFrom(renderSamples).Draw(t, "sample"))
+		o, data := drawCase(t)
 		o.FastDecode = rapid.Bool().Draw(t, "fast")
 		want, p := render(t, o, data, rapid.Uint64().Draw(t, "draw"))
 
 		earlier := planFor(t, o, p.source, rapid.Uint64().Draw(t, "earlier draw"))
-		prepared, got := dirty(earlier.PreparedBytes()), dirty(p.Bytes())
+		prepared := dirty(earlier.PreparedBytes())
+		got := dirty(p.Bytes())
 		must(t, shared.Prepare(prepared, data, earlier))
 		shared.Finish(got, prepared, p)
 		if !bytes.Equal(got, want) {
-			t.Fatalf("the cached path differs for %+v", p.steps)
+			t.Fatalf("the cached path differs for %+v", p.steps())
 		}
 	})
 }
 
-var training = []Transform{
-	RandomResizedCrop{Size: image.Pt(24, 24), Scale: [2]float64{0.08, 1}, Ratio: [2]float64{0.75, 4.0 / 3}},
-	RandomFlip{P: 0.5},
+var training = []transform.Transform{
+	resizedCrop(image.Pt(24, 24)),
+	flip(0.5),
 }
 
 func TestUsualRecipesTakeOnePass(t *testing.T) {
-	evaluation := []Transform{Resize{ShortSide: 32}, CenterCrop{image.Pt(24, 24)}}
-	letterbox := []Transform{Resize{Size: image.Pt(24, 24), Fit: Pad}, RandomFlip{P: 1}}
-	for _, transforms := range [][]Transform{training, evaluation, letterbox} {
+	evaluation := []transform.Transform{&transform.Resize{ShortSide: 32}, centerCrop(24, 24)}
+	letterbox := []transform.Transform{resize(24, 24, "pad"), flip(1)}
+	for _, transforms := range [][]transform.Transform{training, evaluation, letterbox} {
 		p := planOf(t, image.Pt(90, 60), 1, transforms...)
-		if passes := p.recipe.fold(nil, p.source.Size, p.steps); len(passes) != 1 {
+		if passes := p.recipe.fold(nil, p.source.Size, p.steps()); len(passes) != 1 {
 			t.Errorf("%+v takes %d passes", transforms, len(passes))
 		}
 	}
@@ -121,7 +161,8 @@ func needTurbo(t *testing.T) {
 func TestAJPEGAllocatesNothing(t *testing.T) {
 	needTurbo(t)
 	r := NewRecipe(Options{Channels: 3, Transforms: training, Antialias: true, Upright: true, Element: resample.Float32})
-	data, dst := sample(t, "420.jpg"), make([]byte, 24*24*3*4)
+	data := sample(t, "420.jpg")
+	dst := make([]byte, 24*24*3*4)
 	var p Plan
 	allocations := testing.AllocsPerRun(20, func() {
 		src, _, err := r.Header(data)
@@ -137,12 +178,12 @@ func TestAJPEGAllocatesNothing(t *testing.T) {
 	}
 }
 
-func TestAWorkerKeepsNoLargeBuffer(t *testing.T) {
-	var w Renderer
-	data := encodePNG(t, image.NewGray(image.Rect(0, 0, 2000, 1500)))
-	must(t, w.Verify(data, planOf(t, image.Pt(2000, 1500), 0)))
-	if w.decoded.bytes != nil {
-		t.Fatalf("it kept %d bytes", len(*w.decoded.bytes))
+func TestARendererKeepsNoLargeBuffer(t *testing.T) {
+	var r Renderer
+	data := encodePNG(t, image.NewGray(image.Rect(0, 0, 2500, 2000)))
+	must(t, r.Verify(data, planOf(t, image.Pt(2500, 2000), 0)))
+	if r.decoded.bytes != nil || r.stored.bytes != nil {
+		t.Fatal("it kept a buffer")
 	}
 }
 
@@ -150,7 +191,7 @@ func TestFastDecodeLeavesTheResizeTwofold(t *testing.T) {
 	needTurbo(t)
 	data := sample(t, "444.jpg") // 69 by 53
 	for side, shrinks := range map[int]bool{14: false, 13: true, 3: true} {
-		o := Options{Channels: 3, Antialias: true, Transforms: []Transform{Resize{Size: image.Pt(side, side)}}}
+		o := Options{Channels: 3, Antialias: true, Transforms: []transform.Transform{resize(side, side, "stretch")}}
 		exact, _ := render(t, o, data, 0)
 		o.FastDecode = true
 		fast, _ := render(t, o, data, 0)
@@ -166,7 +207,7 @@ func TestFastDecodeLeavesTheResizeTwofold(t *testing.T) {
 
 func TestCacheKeyCoversThePreparedPixelsOnly(t *testing.T) {
 	key := func(change func(*Options)) string {
-		o := Options{Channels: 3, Transforms: []Transform{Resize{ShortSide: 256}, RandomFlip{P: 0.5}}}
+		o := Options{Channels: 3, Transforms: []transform.Transform{&transform.Resize{ShortSide: 256}, flip(0.5)}}
 		change(&o)
 		return NewRecipe(o).CacheKey()
 	}
@@ -179,13 +220,18 @@ func TestCacheKeyCoversThePreparedPixelsOnly(t *testing.T) {
 		func(o *Options) { o.Upright = true },
 		func(o *Options) { o.FastDecode = true },
 		func(o *Options) { o.MaxScans = 5 },
-		func(o *Options) { o.Transforms[0] = Resize{LongSide: 256} },
+		func(o *Options) { o.Transforms[0] = &transform.Resize{LongSide: 256} },
 	} {
-		if keys[key(change)] = true; len(keys) != i+1 {
+		keys[key(change)] = true
+		if len(keys) != i+1 {
 			t.Fatalf("change %d repeats a key", i)
 		}
 	}
-	later := func(o *Options) { o.Transforms[1], o.Element, o.Planar = training[0], resample.Float32, true }
+	later := func(o *Options) {
+		o.Transforms[1] = training[0]
+		o.Element = resample.Float32
+		o.Planar = true
+	}
 	if key(later) != key(func(*Options) {}) {
 		t.Fatal("what follows the first random transform changed the key")
 	}

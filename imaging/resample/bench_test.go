@@ -46,8 +46,8 @@ func BenchmarkColdResize(b *testing.B) {
 		for _, r := range everyPath() {
 			b.Run(fmt.Sprintf("%s/%dx%d", r.kernels.name, size.X, size.Y), func(b *testing.B) {
 				for i := 0; b.Loop(); i++ {
-					src := Image{memory[rand.IntN(len(memory)-bytes):], size.X * 3, 3, op.From}
-					r.Resize(Image{batch.from(0, i%batchSize*modelSize.Y), batch.Stride, 3, op.Window}, src, op)
+					src := Image{Pix: memory[rand.IntN(len(memory)-bytes):], Stride: size.X * 3, Channels: 3, Rect: op.From}
+					r.Resize(slotOf(batch, i%batchSize), src, op)
 				}
 			})
 		}
@@ -68,7 +68,7 @@ func BenchmarkRandomCrop(b *testing.B) {
 				corner := image.Pt(random.IntN(photoSize.X-size.X+1), random.IntN(photos)*photoSize.Y+random.IntN(photoSize.Y-size.Y+1))
 				op := whole(size, modelSize, Bilinear, true)
 				op.From, op.FlipX = op.From.Add(corner), random.IntN(2) == 0
-				r.Resize(Image{batch.from(0, i%batchSize*modelSize.Y), batch.Stride, 3, op.Window}, src, op)
+				r.Resize(slotOf(batch, i%batchSize), src, op)
 			}
 		})
 	}
@@ -99,4 +99,11 @@ func BenchmarkConvert(b *testing.B) {
 			}
 		}
 	}
+}
+
+// slotOf views the place of image i in a batch of the model's size.
+func slotOf(batch Image, i int) Image {
+	batch.Pix = batch.from(0, i*modelSize.Y)
+	batch.Rect = image.Rectangle{Max: modelSize}
+	return batch
 }

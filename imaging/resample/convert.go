@@ -36,6 +36,8 @@ type Converter struct {
 	channels    int
 	planar      bool
 	vectorBytes int
+	// mean and std have a value for each channel.
+	mean, std []float64
 	// outputs has one entry for each plane, or one for all channels.
 	outputs []normalization
 	// extraction[c][i] shuffles channel c out of the i-th 16 bytes of 16 pixels.
@@ -53,13 +55,14 @@ type normalization struct {
 // rounds to float32, as in torchvision, except for Float64.
 func NewConverter(e Element, channels int, mean, std []float64, planar bool) *Converter {
 	c := &Converter{element: e, channels: channels, planar: planar && channels > 1, vectorBytes: chosen.vectorBytes}
-	mean, std = perChannel(mean, channels, 0), perChannel(std, channels, 1)
+	c.mean = perChannel(mean, channels, 0)
+	c.std = perChannel(std, channels, 1)
 	if !c.planar {
-		c.outputs = []normalization{newNormalization(e, mean, std)}
+		c.outputs = []normalization{newNormalization(e, c.mean, c.std)}
 		return c
 	}
 	for channel := range channels {
-		c.outputs = append(c.outputs, newNormalization(e, mean[channel:channel+1], std[channel:channel+1]))
+		c.outputs = append(c.outputs, newNormalization(e, c.mean[channel:channel+1], c.std[channel:channel+1]))
 		for pixel := range shuffleBytes {
 			for part := range channels {
 				c.extraction[channel][part][pixel] = zeroByte
@@ -75,7 +78,8 @@ func NewConverter(e Element, channels int, mean, std []float64, planar bool) *Co
 func perChannel(given []float64, channels int, unset float64) []float64 {
 	values := make([]float64, channels)
 	for i := range values {
-		if values[i] = unset; len(given) > 0 {
+		values[i] = unset
+		if len(given) > 0 {
 			values[i] = given[i%len(given)]
 		}
 	}
@@ -85,18 +89,19 @@ func perChannel(given []float64, channels int, unset float64) []float64 {
 func newNormalization(e Element, mean, std []float64) normalization {
 	n := normalization{values: make([][256]uint64, len(mean))}
 	for i := range period {
-		n.mean[i], n.std[i] = float32(mean[i%len(mean)]), float32(std[i%len(std)])
+		n.mean[i] = float32(mean[i%len(mean)])
+		n.std[i] = float32(std[i%len(std)])
 	}
 	for channel := range n.values {
 		for x := range n.values[channel] {
-			n.values[channel][x] = e.bits(x, mean[channel], std[channel])
+			n.values[channel][x] = e.bits(x, math.MaxUint8, mean[channel], std[channel])
 		}
 	}
 	return n
 }
 
-func (e Element) bits(x int, mean, std float64) uint64 {
-	value := (float32(x)/255 - float32(mean)) / float32(std)
+func (e Element) bits(x, white int, mean, std float64) uint64 {
+	value := (float32(x)/float32(white) - float32(mean)) / float32(std)
 	single := uint64(math.Float32bits(value))
 	switch e {
 	case Float16:
@@ -104,27 +109,36 @@ func (e Element) bits(x int, mean, std float64) uint64 {
 	case BFloat16:
 		return (single + 0x7fff + single>>16&1) >> 16 // to nearest, ties to even
 	case Float64:
-		return math.Float64bits((float64(x)/255 - mean) / std)
+		return math.Float64bits((float64(x)/float64(white) - mean) / std)
 	}
 	return single
 }
 
-// Convert writes src to dst, which is dense, little-endian and of any alignment.
+// Convert writes src to dst, which is dense, little-endian and of any alignment. A deep image needs a float element.
 func (c *Converter) Convert(dst []byte, src Image) {
 	if src.Rect.Empty() {
 		return
 	}
-	width, height, size := src.Rect.Dx(), src.Rect.Dy(), c.element.Size()
+	width := src.Rect.Dx()
+	height := src.Rect.Dy()
+	size := c.element.Size()
 	if src.Channels != c.channels || !src.wellFormed() || len(dst) < width*height*c.channels*size {
-		panic(fmt.Sprintf("resample: cannot convert %v with %d channels into %d bytes", src.Rect, src.Channels, len(dst)))
+		const problem = "resample: cannot convert %v with %d channels into %d bytes"
+		panic(fmt.Sprintf(problem, src.Rect, src.Channels, len(dst)))
+	}
+	if src.Deep {
+		c.convertDeep(dst, &src)
+		return
 	}
 	if src.Stride == width*c.channels {
-		width, height = width*height, 1
+		width *= height
+		height = 1
 	}
 	var plane [runPixels]byte
 	for y := range height {
 		for x := 0; x < width; x += runPixels {
-			pixels, at := min(runPixels, width-x), y*width+x
+			pixels := min(runPixels, width-x)
+			at := y*width + x
 			run := src.from(x, y)[:pixels*c.channels]
 			if !c.planar {
 				c.normalize(dst[at*c.channels*size:], run, &c.outputs[0])
@@ -150,18 +164,24 @@ func (c *Converter) normalize(dst, src []byte, n *normalization) {
 		copy(dst, src)
 		return
 	}
-	done, size, step := c.normalizeVectors(dst, src, n), c.element.Size(), len(n.values)
+	done := c.normalizeVectors(dst, src, n)
+	size := c.element.Size()
+	step := len(n.values)
 	for channel := range n.values {
 		values := &n.values[channel]
 		for i := done + channel; i < len(src); i += step {
-			switch bits := values[src[i]]; size {
-			case 2:
-				binary.LittleEndian.PutUint16(dst[2*i:], uint16(bits))
-			case 4:
-				binary.LittleEndian.PutUint32(dst[4*i:], uint32(bits))
-			default:
-				binary.LittleEndian.PutUint64(dst[8*i:], bits)
-			}
+			putBits(dst[size*i:], values[src[i]], size)
 		}
+	}
+}
+
+func putBits(dst []byte, bits uint64, size int) {
+	switch size {
+	case 2:
+		binary.LittleEndian.PutUint16(dst, uint16(bits))
+	case 4:
+		binary.LittleEndian.PutUint32(dst, uint32(bits))
+	default:
+		binary.LittleEndian.PutUint64(dst, bits)
 	}
 }

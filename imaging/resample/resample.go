@@ -1,4 +1,4 @@
-// Package resample scales interleaved 8-bit images and converts them to the
+// Package resample scales interleaved images and converts them to the
 // element type and layout a model takes. Every CPU path gives the same bytes.
 package resample
 
@@ -23,20 +23,35 @@ const (
 
 const maxChannels = 4
 
-// Image is interleaved uint8 with 1 to 4 channels. Pix[0] is the pixel at Rect.Min.
+// Image is interleaved samples, with 1 to 4 channels. Pix[0] is the pixel at Rect.Min.
 type Image struct {
 	Pix      []byte
 	Stride   int
 	Channels int
 	Rect     image.Rectangle
+	// Deep is true if a sample is 16 bits, little-endian, and not 8.
+	Deep bool
 }
 
-// from is the rest of Pix, starting at a pixel counted from Rect.Min.
+// PixelBytes is the length of one pixel.
+func (m *Image) PixelBytes() int {
+	if m.Deep {
+		return 2 * m.Channels
+	}
+	return m.Channels
+}
+
+// Row is the pixels of Rect that have this y.
+func (m *Image) Row(y int) []byte {
+	return m.Pix[(y-m.Rect.Min.Y)*m.Stride:][:m.Rect.Dx()*m.PixelBytes()]
+}
+
+// from is the rest of an 8-bit Pix, starting at a pixel counted from Rect.Min.
 func (m *Image) from(x, y int) []byte { return m.Pix[y*m.Stride+x*m.Channels:] }
 
 // wellFormed reports whether Pix holds all of Rect, which the assembly relies on.
 func (m *Image) wellFormed() bool {
-	rowBytes := m.Rect.Dx() * m.Channels
+	rowBytes := m.Rect.Dx() * m.PixelBytes()
 	return m.Channels >= 1 && m.Channels <= maxChannels &&
 		(m.Stride >= rowBytes || m.Rect.Dy() == 1) && len(m.Pix) >= (m.Rect.Dy()-1)*m.Stride+rowBytes
 }
@@ -53,7 +68,9 @@ type Op struct {
 }
 
 func (op Op) axes() (x, y axis) {
-	return newAxis(op.From.Dx(), op.To.X, op.Filter, op.Antialias), newAxis(op.From.Dy(), op.To.Y, op.Filter, op.Antialias)
+	x = newAxis(op.From.Dx(), op.To.X, op.Filter, op.Antialias)
+	y = newAxis(op.From.Dy(), op.To.Y, op.Filter, op.Antialias)
+	return x, y
 }
 
 // Needs is the source pixels that Window depends on.
@@ -100,8 +117,12 @@ func (r *Resampler) Resize(dst, src Image, op Op) {
 		r.kernels = chosen
 	}
 	// From here on, source coordinates count from op.From.Min.
-	src.Rect, op.From = src.Rect.Sub(op.From.Min), op.From.Sub(op.From.Min)
-	switch x, y := op.axes(); {
+	src.Rect = src.Rect.Sub(op.From.Min)
+	op.From = op.From.Sub(op.From.Min)
+	x, y := op.axes()
+	switch {
+	case src.Deep:
+		new(deepResizer).resize(&dst, &src, &op)
 	case x.filter == Nearest && y.filter == Nearest:
 		r.pick(&dst, &src, &op)
 	case x.extreme() || y.extreme():
@@ -113,7 +134,8 @@ func (r *Resampler) Resize(dst, src Image, op Op) {
 
 func mustFit(dst, src *Image, op Op) {
 	if op.From.Empty() || !op.Window.In(image.Rectangle{Max: op.To}) || !op.Needs().In(src.Rect) ||
-		dst.Rect.Size() != op.Window.Size() || dst.Channels != src.Channels || !dst.wellFormed() || !src.wellFormed() {
+		dst.Rect.Size() != op.Window.Size() || dst.Channels != src.Channels || dst.Deep != src.Deep ||
+		!dst.wellFormed() || !src.wellFormed() {
 		panic(fmt.Sprintf("resample: %+v does not fit source %v and destination %v", op, src.Rect, dst.Rect))
 	}
 }

@@ -117,7 +117,11 @@ func (l *Loader) RenderMask(
 	defer l.count(time.Now())
 	return l.withLatest(ctx, &mask, func() error {
 		return l.withBytes(ctx, &mask, func(encoded []byte) error {
-			return l.onWorker(ctx, plan.MaskScratchBytes(), func(renderer *imaging.Renderer) error {
+			scratch, err := plan.MaskScratchBytes(encoded, colors)
+			if err != nil {
+				return err
+			}
+			return l.onWorker(ctx, scratch, func(renderer *imaging.Renderer) error {
 				return renderer.RenderMask(dst, encoded, plan, colors, pad)
 			})
 		})
@@ -138,7 +142,7 @@ func (l *Loader) decode(ctx context.Context, request *Request, encoded []byte, c
 		if l.Thorough {
 			return renderer.Verify(encoded, plan)
 		}
-		entry := prepare(renderer, claim, encoded, plan, source)
+		entry := prepare(renderer, claim, encoded, plan, packMeta(source, request.Recipe.IsDeep(source)))
 		if entry == nil {
 			l.Uncached++
 			return renderer.Render(dst, encoded, plan)

@@ -4,7 +4,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
+
+	"batchwell/imaging/transform"
+	"batchwell/pipeline/tensor"
 )
+
+// Transform has a transform's keys under its name. In a completed spec there is exactly one.
+type Transform map[string]transform.Transform
 
 func (d decoder) transforms(path string, raw json.RawMessage, into *[]Transform) error {
 	if raw[0] != '[' {
@@ -19,8 +27,60 @@ func (d decoder) transforms(path string, raw json.RawMessage, into *[]Transform)
 		if err := list.Decode(&item); err != nil {
 			return err
 		}
-		*into = append(*into, Transform{})
-		last := len(*into) - 1
-		return d.object(fmt.Sprintf("%s[%d]", path, last), item, reflect.ValueOf(&(*into)[last]).Elem())
+		decoded, err := d.transform(fmt.Sprintf("%s[%d]", path, len(*into)), item)
+		*into = append(*into, decoded)
+		return err
 	})
+}
+
+func (d decoder) transform(path string, raw json.RawMessage) (Transform, error) {
+	decoded := Transform{}
+	err := members(path, raw, func(name string, keys json.RawMessage) error {
+		kind := transform.TypeOf(name)
+		if kind == nil {
+			return unknownKey(path, name, slices.Sorted(slices.Values(transform.Names())))
+		}
+		pointer := reflect.New(kind).Elem()
+		err := d.value(path+"."+name, keys, pointer)
+		if !pointer.IsNil() {
+			decoded[name] = pointer.Interface().(transform.Transform)
+		}
+		return err
+	})
+	return decoded, err
+}
+
+func (c *checker) transform(path string, t Transform, channels int) {
+	for _, name := range transform.Names() {
+		if t[name] != nil {
+			t[name].Complete(transformChecker{c, path + "." + name, channels})
+		}
+	}
+	c.require(len(t) == 1, path, "must hold exactly one transform",
+		`give each its own object: [{"resize": {...}}, {"random_flip": {}}]`)
+}
+
+// transformChecker is the transform.Checker of the transform at path.
+type transformChecker struct {
+	spec     *checker
+	path     string
+	channels int
+}
+
+func (c transformChecker) pathOf(key string) string { return strings.TrimSuffix(c.path+"."+key, ".") }
+
+func (c transformChecker) Require(ok bool, key, rule, hint string) bool {
+	return c.spec.require(ok, c.pathOf(key), rule, hint)
+}
+
+func (c transformChecker) Choose(key string, value *string, choices ...string) {
+	c.spec.choose(c.pathOf(key), value, choices...)
+}
+
+func (c transformChecker) OneOrEach(key string, count int) {
+	c.spec.oneOrEach(c.pathOf(key), count, true, c.channels, "channel")
+}
+
+func (c transformChecker) LimitPixels(height, width int) {
+	c.spec.fail(c.spec.limits.Pixels.Check(int64(tensor.Shape{height, width}.Elements())))
 }
