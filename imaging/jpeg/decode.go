@@ -27,7 +27,8 @@ func (h *Header) ShrunkSize(shrink int) image.Point {
 // a strip of under 5, and libjpeg starts a row only where a block group does.
 func (h *Header) Covering(region image.Rectangle, shrink int) image.Rectangle {
 	const reach, narrowest = 2, 8
-	width, group := h.ShrunkSize(shrink).X, 8*h.sampling.X
+	width := h.ShrunkSize(shrink).X
+	group := 8 * h.sampling.X
 	if shrink > 1 { // libjpeg-turbo 2.1 loses half the chroma of a shrunken crop of 4:1:0
 		return image.Rect(0, region.Min.Y, width, region.Max.Y)
 	}

@@ -54,7 +54,8 @@ func ReadHeader(data []byte) (Header, error) {
 		case marker == markerAPP1 && h.EXIF == nil && bytes.HasPrefix(body, []byte("Exif\x00\x00")):
 			h.EXIF = body[6:]
 		case marker == markerAPP14 && len(body) >= 12 && bytes.HasPrefix(body, []byte("Adobe")):
-			h.rgbCoded, h.ycck = body[11] == 0, body[11] == 2
+			h.rgbCoded = body[11] == 0
+			h.ycck = body[11] == 2
 		}
 	}
 }
@@ -69,7 +70,8 @@ func (h *Header) readFrame(marker byte, body []byte) error {
 	}
 	h.Size = image.Pt(int(body[3])<<8|int(body[4]), int(body[1])<<8|int(body[2]))
 	h.Components = int(body[5])
-	h.Progressive, h.Arithmetic = marker&3 == 2, marker&8 != 0
+	h.Progressive = marker&3 == 2
+	h.Arithmetic = marker&8 != 0
 	switch {
 	case marker == markerJPEGLS:
 		return unsupported("it is JPEG-LS")
@@ -87,7 +89,8 @@ func (h *Header) readFrame(marker byte, body []byte) error {
 		return unsupported("it has %d colour components", h.Components)
 	}
 	for c := range h.Components {
-		x, y := int(body[7+3*c]>>4), int(body[7+3*c]&15)
+		x := int(body[7+3*c] >> 4)
+		y := int(body[7+3*c] & 15)
 		if x < 1 || x > 4 || y < 1 || y > 4 {
 			return corrupt("a component has sampling factors of %d and %d", x, y)
 		}

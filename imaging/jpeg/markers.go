@@ -57,8 +57,11 @@ func (h *Header) CountScans() (int64, error) {
 	if !h.multiScan && bytes.HasSuffix(h.scans, []byte{0xff, markerEOI}) {
 		return 1, nil
 	}
-	for scans, rest := int64(1), h.scans; ; {
-		switch marker, _, ok := nextSegment(&rest); {
+	scans := int64(1)
+	rest := h.scans
+	for {
+		marker, _, ok := nextSegment(&rest)
+		switch {
 		case !ok:
 			return 0, truncated("it has no end marker")
 		case marker == markerEOI:

@@ -2,8 +2,11 @@
 
 /* libjpeg reports failure by longjmp, which must not cross a Go frame, so a whole decode is one call. */
 
+#define _GNU_SOURCE /* for dladdr */
+
 #include "shim.h"
 
+#include <dlfcn.h>
 #include <jerror.h>
 #include <setjmp.h>
 #include <stdint.h>
@@ -12,7 +15,16 @@
 #define QUOTE(x) #x
 #define TEXT(x) QUOTE(x)
 
-const char *bw_version(void) { return TEXT(LIBJPEG_TURBO_VERSION); }
+const char *bw_compiled_version(void) { return TEXT(LIBJPEG_TURBO_VERSION); }
+
+/* A message's text lies in the library itself, where a function's address may be a stub in this program. */
+const char *bw_library_path(void) {
+  struct jpeg_error_mgr errors;
+  Dl_info library, program;
+  if (!dladdr(jpeg_std_error(&errors)->jpeg_message_table[0], &library)) return NULL;
+  if (!dladdr((void *)bw_library_path, &program)) return NULL;
+  return library.dli_fbase == program.dli_fbase ? NULL : library.dli_fname;
+}
 
 typedef struct {
   struct jpeg_decompress_struct info; /* first, so that callbacks can reach the rest */
@@ -41,6 +53,8 @@ static void on_error(j_common_ptr info) {
   case JERR_FRACT_SAMPLE_NOTIMPL:
   case JERR_IMAGE_TOO_BIG:
   case JERR_NOT_COMPILED:
+  case JERR_SOF_UNSUPPORTED:
+  case JERR_CONVERSION_NOTIMPL:
     refuse(d, BW_UNSUPPORTED, reason);
     break;
   case JERR_OUT_OF_MEMORY:

@@ -16,4 +16,6 @@ typedef struct {
 } bw_job;
 
 int bw_decode(bw_job *job, const unsigned char *data, size_t size, unsigned char *pixels, unsigned char *spare);
-const char *bw_version(void);
+const char *bw_compiled_version(void);
+/* The file that libjpeg was loaded from, or NULL if it is a part of this program. */
+const char *bw_library_path(void);

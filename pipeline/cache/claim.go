@@ -17,16 +17,16 @@ type Claim struct {
 // Reserve, called once, returns the n bytes to fill, or nil if there is no room.
 func (cl *Claim) Reserve(n int) []byte {
 	c := cl.view.cache
-	c.mu.Lock()
 	cl.spot = cl.view.allocate(int64(n))
-	c.mu.Unlock()
-	switch s := cl.spot.segment; {
+	s := cl.spot.segment
+	switch {
 	case s == nil:
 	case c.folder == nil:
 		end := cl.spot.offset + int64(n)
 		cl.data = s.memory[cl.spot.offset:end:end]
 	default:
-		if data, err := cl.alloc.Alloc(n); err == nil {
+		data, err := cl.alloc.Alloc(n)
+		if err == nil {
 			cl.data = data
 		}
 	}
@@ -53,7 +53,7 @@ func (cl *Claim) Commit(meta [16]byte) *Entry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if err != nil {
-		c.folder.nextTry = c.now().Add(retryAfter)
+		c.pausedUntil = c.now().Add(retryAfter)
 		cl.view.freed = append(cl.view.freed, cl.spot)
 	} else if !c.closed {
 		c.insert(stored)
@@ -73,9 +73,9 @@ func (cl *Claim) Abandon() {
 	c := cl.view.cache
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if s := cl.spot.segment; s != nil {
+	if cl.spot.segment != nil {
 		cl.view.freed = append(cl.view.freed, cl.spot)
-		s.unpin()
+		cl.spot.segment.unpin()
 	}
 	cl.end()
 }

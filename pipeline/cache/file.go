@@ -25,8 +25,8 @@ const (
 // The name carries the format version and the number of slots.
 var fileName = regexp.MustCompile(`^batchwell-v1-[A-Z2-7]{26,}-([1-9][0-9]{0,5})\.cache$`)
 
-// file is a segment's place on disk.
-type file struct {
+// segmentFile is a segment's place on disk.
+type segmentFile struct {
 	name     string
 	slots    int
 	modified time.Time
@@ -38,7 +38,8 @@ func newFileName(slots int) string {
 
 // slotsIn returns 0 for a file that is not a segment.
 func slotsIn(name string) (slots int) {
-	if match := fileName.FindStringSubmatch(name); match != nil {
+	match := fileName.FindStringSubmatch(name)
+	if match != nil {
 		slots, _ = strconv.Atoi(match[1])
 	}
 	return slots
@@ -100,7 +101,8 @@ func (f *folder) readSlots(s *segment) (entries []*Entry) {
 	for i := range len(table) / slotSize {
 		slot := table[i*slotSize:]
 		number := func(at int) uint64 { return binary.LittleEndian.Uint64(slot[at:]) }
-		offset, length := int64(number(32)), int64(number(40))
+		offset := int64(number(32))
+		length := int64(number(40))
 		if xxh3.Hash(slot[:slotBody]) == number(slotBody) && offset >= 0 && length >= 0 && length <= s.filled-offset {
 			entries = append(entries, &Entry{
 				key: Key(slot[:16]), Meta: [16]byte(slot[16:32]), length: length, checksum: number(48),

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -17,10 +18,10 @@ const retryAfter = 10 * time.Second
 // folder holds a cache's files. The process with the lock writes and deletes
 // them. Any other reads what that one has written, and takes over when it ends.
 type folder struct {
-	path    string
-	lock    *os.File
-	owned   bool
-	nextTry time.Time
+	path string
+	lock *os.File
+	// joining is held by the one goroutine that tries the lock and indexes the files.
+	joining sync.Mutex
 }
 
 func openFolder(path string) (*folder, error) {
@@ -31,19 +32,21 @@ func openFolder(path string) (*folder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot write in the cache folder: %w", err)
 	}
-	f := &folder{path: path, lock: lock}
-	if err := f.tryLock(); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot lock the cache folder; choose one on a local disk: %w", err), lock.Close())
-	}
-	return f, nil
+	return &folder{path: path, lock: lock}, nil
 }
 
-func (f *folder) tryLock() error {
-	err := unix.Flock(int(f.lock.Fd()), unix.LOCK_EX|unix.LOCK_NB)
-	if f.owned = err == nil; errors.Is(err, unix.EWOULDBLOCK) {
-		return nil
+func (f *folder) close() error {
+	f.joining.Lock()
+	defer f.joining.Unlock()
+	return f.lock.Close()
+}
+
+func (f *folder) tryLock() (locked bool, err error) {
+	err = unix.Flock(int(f.lock.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return false, nil
 	}
-	return err
+	return err == nil, err
 }
 
 // remove says whether the file is gone.
@@ -57,57 +60,85 @@ func (f *folder) list() map[string]fs.FileInfo {
 	files := map[string]fs.FileInfo{}
 	listed, _ := os.ReadDir(f.path) // What cannot be listed is not cached.
 	for _, item := range listed {
-		if item.Type().IsRegular() && slotsIn(item.Name()) > 0 {
-			if info, err := item.Info(); err == nil {
-				files[item.Name()] = info
-			}
+		if !item.Type().IsRegular() || slotsIn(item.Name()) == 0 {
+			continue
+		}
+		info, err := item.Info()
+		if err == nil {
+			files[item.Name()] = info
 		}
 	}
 	return files
 }
 
+// canWrite now and then tries to take the folder over. Meanwhile other goroutines go on without writing.
 func (c *Cache) canWrite() bool {
-	if c.now().Before(c.folder.nextTry) {
-		return false
+	owner, paused := c.standing()
+	if !owner && !paused && c.folder.joining.TryLock() {
+		defer c.folder.joining.Unlock()
+		owner, paused = c.standing()
+		if !owner && !paused {
+			_ = c.joinFolder() // A lock that cannot be tried is not had.
+			owner, paused = c.standing()
+		}
 	}
-	if !c.folder.owned && c.folder.tryLock() == nil {
-		c.joinFolder()
-	}
-	return c.folder.owned
+	return owner && !paused
 }
 
-// joinFolder brings the index up to date with the files.
-func (c *Cache) joinFolder() {
+func (c *Cache) standing() (owner, paused bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.owner, c.closed || c.now().Before(c.pausedUntil)
+}
+
+// joinFolder tries the lock, and brings the index up to date with the files.
+func (c *Cache) joinFolder() error {
+	locked, err := c.folder.tryLock()
 	files := c.folder.list()
+	c.keepUnchanged(files)
+	// Until its dataset comes back, a segment counts as used just now.
+	earlierRun := &View{lastUsed: c.now()}
+	for name, info := range files {
+		s := &segment{cache: c, filled: info.Size(), users: []*View{earlierRun}}
+		s.segmentFile = segmentFile{name: name, slots: slotsIn(name), modified: info.ModTime()}
+		unwanted := c.adopt(s, c.folder.readSlots(s))
+		if unwanted && locked {
+			c.folder.remove(name)
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.owner = locked
+	if !locked {
+		c.pausedUntil = c.now().Add(retryAfter)
+	}
+	return err
+}
+
+// keepUnchanged takes out of files those that are indexed as they are, and forgets the other segments.
+func (c *Cache) keepUnchanged(files map[string]fs.FileInfo) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	for s := range c.segments {
-		if info, ok := files[s.name]; ok && info.Size() == s.filled && info.ModTime().Equal(s.modified) {
+		info := files[s.name]
+		if info != nil && info.Size() == s.filled && info.ModTime().Equal(s.modified) {
 			delete(files, s.name)
 		} else {
 			c.forget(s)
 		}
 	}
-	// Until its dataset comes back, a segment counts as used just now.
-	earlierRun := &View{lastUsed: c.now()}
-	for name, info := range files {
-		s := &segment{cache: c, filled: info.Size(), users: []*View{earlierRun}, file: file{name, slotsIn(name), info.ModTime()}}
-		if !c.adopt(s) && c.folder.owned {
-			c.folder.remove(name)
-		}
-	}
-	if !c.folder.owned {
-		c.folder.nextTry = c.now().Add(retryAfter)
-	}
 }
 
-// adopt indexes a segment's file, unless it is empty or does not fit.
-func (c *Cache) adopt(s *segment) bool {
+// adopt indexes a segment's entries. Its file is unwanted if it has none, or they do not fit.
+func (c *Cache) adopt(s *segment, entries []*Entry) (unwanted bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	cost := roundUp(s.filled, smallPage)
-	if c.stats.Bytes+cost > c.size {
+	switch {
+	case c.closed:
 		return false
-	}
-	entries := c.folder.readSlots(s)
-	if len(entries) == 0 || int64(len(c.entries)+len(entries)) > c.maxEntries {
-		return false
+	case len(entries) == 0, c.stats.Bytes+cost > c.size, int64(len(c.entries)+len(entries)) > c.maxEntries:
+		return true
 	}
 	s.entries = make([]*Entry, entries[len(entries)-1].spot.slot+1)
 	for _, entry := range entries {
@@ -115,5 +146,5 @@ func (c *Cache) adopt(s *segment) bool {
 	}
 	s.charge(cost)
 	c.segments[s] = struct{}{}
-	return true
+	return false
 }

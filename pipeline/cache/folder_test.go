@@ -7,6 +7,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"batchwell/pipeline/memory"
 )
 
 func must(t *testing.T, err error) {
@@ -143,9 +148,50 @@ func TestAKilledWriterLeavesTheFolderUsable(t *testing.T) {
 		must(t, writer.Process.Kill())
 		_ = writer.Wait()
 		c, _ := open(t, size, dir)
-		if hits := epoch(t, c.View(), 0, written+20, 0); hits < written || !c.folder.owned {
+		if hits := epoch(t, c.View(), 0, written+20, 0); hits < written || !c.owner {
 			t.Errorf("%d hits of %d written", hits, written)
 		}
 		c.Close()
 	}
+}
+
+// Opening a named pipe waits for its other end, as a stalled disk would.
+func TestAStalledFileHoldsUpNobodyElse(t *testing.T) {
+	dir := t.TempDir()
+	c, _ := open(t, 1<<30, dir)
+	stalled := c.View()
+	other := c.View()
+	get(t, stalled, 1)
+	get(t, other, 2)
+	pipe := filepath.Join(dir, stalled.open.name)
+	must(t, os.Remove(pipe))
+	must(t, unix.Mkfifo(pipe, 0o600))
+	meet := func(flag int) {
+		end, err := os.OpenFile(pipe, flag, 0)
+		must(t, err)
+		must(t, end.Close())
+	}
+	missed := make(chan *Claim)
+	go func() {
+		_, claim, _ := stalled.Fetch(t.Context(), keyOf(1), memory.Heap{})
+		missed <- claim
+	}()
+	meet(os.O_WRONLY) // The read fails, and erasing the entry then stalls.
+	hit := make(chan bool, 1)
+	go func() {
+		for c.Stats().Damaged == 0 {
+			time.Sleep(time.Millisecond)
+		}
+		hit <- get(t, other, 2)
+	}()
+	select {
+	case served := <-hit:
+		if !served {
+			t.Error("another file's entry was lost")
+		}
+	case <-time.After(20 * time.Second):
+		t.Error("the cache is locked while it writes")
+	}
+	meet(os.O_RDONLY)
+	(<-missed).Abandon()
 }

@@ -31,7 +31,7 @@ type segment struct {
 	forgotten bool
 
 	mapping
-	file
+	segmentFile
 }
 
 // spot is the room for one entry.
@@ -42,27 +42,6 @@ type spot struct {
 }
 
 func roundUp(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
-
-// allocate returns a pinned spot of at least n bytes, or the zero spot.
-func (v *View) allocate(n int64) spot {
-	c := v.cache
-	if c.closed || n > c.size || (c.folder != nil && !c.canWrite()) {
-		return spot{}
-	}
-	size := roundUp(max(n, 1), alignment)
-	for {
-		if int64(len(c.entries)+len(c.claims)) <= c.maxEntries {
-			if found, ok := v.place(size); ok {
-				found.segment.usedBy(v)
-				found.segment.pins++
-				return found
-			}
-		}
-		if !c.evictIdle() {
-			return spot{}
-		}
-	}
-}
 
 func (v *View) place(size int64) (spot, bool) {
 	c := v.cache
@@ -75,28 +54,33 @@ func (v *View) place(size int64) (spot, bool) {
 	}
 	s := v.open
 	if s == nil || s.forgotten || s.filled+size > s.capacity || (c.folder != nil && len(s.entries) == s.slots) {
-		if s = v.newSegment(size); s == nil {
+		s = v.newSegment(size)
+		if s == nil {
 			return spot{}, false
 		}
-		v.open, c.segments[s] = s, struct{}{}
+		v.open = s
+		c.segments[s] = struct{}{}
 	}
 	if c.stats.Bytes+s.cost(size) > c.size {
 		return spot{}, false
 	}
 	found := spot{s, len(s.entries), s.filled, size}
 	s.charge(s.cost(size))
-	s.filled, s.entries = s.filled+size, append(s.entries, nil)
+	s.filled += size
+	s.entries = append(s.entries, nil)
 	return found, true
 }
 
 // newSegment returns nil unless there is room for the segment with an entry of this size.
 func (v *View) newSegment(size int64) *segment {
 	c := v.cache
-	room, wanted := c.size-c.stats.Bytes, int64(firstSegment)
+	room := c.size - c.stats.Bytes
+	wanted := int64(firstSegment)
 	if v.open != nil {
 		wanted = 2 * v.open.capacity
 	}
-	s := &segment{cache: c, capacity: max(size, min(wanted, largestSegment, c.size/minSegments, room)), page: smallPage}
+	s := &segment{cache: c, page: smallPage}
+	s.capacity = max(size, min(wanted, largestSegment, c.size/minSegments, room))
 	if c.folder != nil {
 		s.slots = slotsFor(s.capacity, size)
 		s.filled = int64(s.slots) * slotSize
@@ -147,32 +131,10 @@ func (s *segment) lastUsed() (last time.Time) {
 }
 
 func (s *segment) unpin() {
-	if s.pins--; s.pins == 0 && s.forgotten {
+	s.pins--
+	if s.pins == 0 && s.forgotten {
 		s.unmap()
 	}
-}
-
-// evictIdle drops the segment that has been idle longest, if any is idle.
-func (c *Cache) evictIdle() bool {
-	now := c.now()
-	if now.Before(c.nextEviction) {
-		return false
-	}
-	var idlest *segment
-	since := now.Add(-idleAfter)
-	for s := range c.segments {
-		if last := s.lastUsed(); s.pins == 0 && last.Before(since) {
-			idlest, since = s, last
-		}
-	}
-	if idlest == nil || (c.folder != nil && !c.folder.remove(idlest.name)) {
-		c.nextEviction = now.Add(time.Second)
-		return false
-	}
-	before := len(c.entries)
-	c.forget(idlest)
-	c.stats.Evictions += int64(before - len(c.entries))
-	return true
 }
 
 // forget takes a segment out of the index.
@@ -184,7 +146,9 @@ func (c *Cache) forget(s *segment) {
 	}
 	delete(c.segments, s)
 	s.charge(-s.charged)
-	s.forgotten, s.entries, s.users = true, nil, nil
+	s.forgotten = true
+	s.entries = nil
+	s.users = nil
 	if s.pins == 0 {
 		s.unmap()
 	}
