@@ -4,11 +4,13 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"time"
 
+	"batchwell/pipeline/example"
+	"batchwell/pipeline/fault"
+	"batchwell/pipeline/format/tfrecord"
+	"batchwell/pipeline/limit"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/record"
-	"batchwell/pipeline/source/csvtext"
-	"batchwell/pipeline/source/example"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/tensor"
 )
@@ -51,47 +53,70 @@ func sliceOf(v *record.Value, from, to int) any {
 	return v.Bytes[from:to]
 }
 
-// LoadAbridged takes what Abridge wrote for a record, by a Reader with the same
-// keys, in place of reading it. Place and Entries then know too little: meet any
-// error by loading the record itself.
+type abridging struct{ record.Source }
+
+// Reader can stand a cached row in for a record.
+type Reader struct {
+	record.Reader
+	source   record.Source
+	values   []record.Value
+	abridged []byte
+	names    []string
+}
+
+func (a abridging) NewReader(keys []spec.Key, optional []bool) (record.Reader, error) {
+	inner, err := a.Source.NewReader(keys, optional)
+	r := &Reader{Reader: inner, source: a.Source}
+	for i := range keys {
+		r.names = append(r.names, strconv.Itoa(i))
+	}
+	return r, err
+}
+
+// Load implements record.Reader.
+func (r *Reader) Load(ctx context.Context, records []int64, alloc memory.Allocator) error {
+	r.abridged = nil
+	return r.Reader.Load(ctx, records, alloc)
+}
+
+// LoadAbridged takes what Abridge wrote.
 func (r *Reader) LoadAbridged(ctx context.Context, number int64, abridged []byte) error {
-	d := r.dataset
-	at := d.fileOf(number)
-	r.records, r.rows, r.scattered, r.abridged = append(r.records[:0], number), append(r.rows[:0], row{file: at}), false, abridged
-	return d.Verify(ctx, number)
+	r.abridged = abridged
+	return r.source.Verify(ctx, number)
 }
 
-// Verify implements record.Source.
-func (d *Dataset) Verify(ctx context.Context, n int64) error {
-	if d.files == nil {
-		return d.library.config.Tree.Blob(d.infos[n]).Read(ctx)
+// Parse implements record.Reader.
+func (r *Reader) Parse(i int) (_ []record.Value, err error) {
+	if r.abridged == nil {
+		r.values, err = r.Reader.Parse(i)
+		return r.values, err
 	}
-	if d.groups != nil {
-		n = d.groups.rows[d.groups.starts[n]]
-	}
-	f, now := d.files[d.fileOf(n)], int64(d.library.clock())
-	if f.original.Remote() && time.Duration(now-f.checked.Load()) < remoteCheckEvery {
-		return nil
-	}
-	f.checked.Store(now)
-	return f.original.Read(ctx)
-}
-
-func (r *Reader) parseAbridged() ([]record.Value, error) {
-	if r.abridgedParser == nil {
-		names := make([]string, len(r.values))
-		for i := range names {
-			names[i] = strconv.Itoa(i)
-		}
-		r.abridgedParser = example.NewParser(names, r.dataset.limits.Record)
-	}
-	features, err := r.abridgedParser.Parse(r.abridged)
-	values := slices.Grow(r.abridgedValues[:0], len(features))[:len(features)]
+	features, err := example.NewParser(r.names, limit.Defaults().Record).Parse(r.abridged)
+	values := make([]record.Value, len(features))
 	for i := range features {
-		if setFeature(&values[i], &features[i]); values[i].Kind == record.Bytes && r.dataset.format == spec.FormatTar {
-			values[i].Kind, values[i].Notation = record.Text, csvtext.Plain
+		tfrecord.SetFeature(&values[i], &features[i])
+		if values[i].Kind == record.Bytes && r.source.Describe().Format == "tar" {
+			values[i].Kind, values[i].Notation = record.Text, record.Plain
 		}
 	}
-	r.abridgedValues = values
 	return values, err
+}
+
+// PlaceOf implements record.Reader.
+func (r *Reader) PlaceOf(i, key, element int) fault.Place {
+	if r.abridged != nil {
+		return fault.Place{}
+	}
+	return r.Reader.PlaceOf(i, key, element)
+}
+
+// Place implements record.Reader.
+func (r *Reader) Place(i int) fault.Place { return r.PlaceOf(i, -1, 0) }
+
+// Entries implements record.Reader.
+func (r *Reader) Entries(i int) ([]record.Entry, error) {
+	if r.abridged != nil {
+		return nil, nil
+	}
+	return r.Reader.Entries(i)
 }

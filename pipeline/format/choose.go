@@ -1,0 +1,102 @@
+package format
+
+import (
+	"context"
+
+	"batchwell/pipeline/fault"
+)
+
+// choose sets the request's Format and Files.
+func (r *Request) choose(ctx context.Context) error {
+	r.Format = r.named(r.Options.Format)
+	if _, ok := r.Format.(Layout); ok {
+		return nil
+	}
+	layout, claimed := r.bestLayout()
+	r.Files = r.Selection.Named()
+	if claimed > 0 && (len(r.Files) > 0 || 2*claimed > r.Selection.Len()) {
+		r.Format = layout
+		return nil
+	}
+	if len(r.Files) > 0 {
+		return r.tellFormat(ctx)
+	}
+	found, err := r.findShards(ctx)
+	switch {
+	case err != nil:
+		return err
+	case claimed > len(found.files):
+		r.Format = layout
+		return nil
+	case len(found.files) == 0:
+		return r.noRecords(found)
+	}
+	return r.takeShards(found)
+}
+
+// bestLayout is the one that claims the most files, unless the spec states a format.
+func (r *Request) bestLayout() (best Layout, most int) {
+	for _, f := range r.formats {
+		layout, ok := f.(Layout)
+		if !ok || r.Format != nil {
+			continue
+		}
+		if claimed := layout.Claim(r.Selection); claimed > most {
+			best, most = layout, claimed
+		}
+	}
+	return best, most
+}
+
+// tellFormat goes by the first file that is not empty, unless the spec states a format.
+func (r *Request) tellFormat(ctx context.Context) error {
+	if r.Format != nil {
+		return nil
+	}
+	// Empty files have no records in any format, and a table takes every kind of key.
+	r.Format = r.named(tableFormat)
+	for _, info := range r.Files {
+		head, _, err := r.Peek(ctx, r.Tree.Blob(info))
+		if err != nil {
+			return InFile(err, info)
+		}
+		if len(head) == 0 {
+			continue
+		}
+		r.teller = info.Path
+		found := r.identify(head)
+		switch {
+		case found.format != nil:
+			r.Format = found.format
+		case found.sure() || !r.Options.hasCSV():
+			return r.suggestShards(ctx, InFile(r.unreadable(found), info))
+		}
+		return nil
+	}
+	return nil
+}
+
+// CheckContent refuses a file that is not of the request's format. head is from Peek.
+func (r *Request) CheckContent(path string, head []byte) error {
+	found := r.identify(head)
+	stated := r.Options.Format != ""
+	switch {
+	case found.format == r.Format, stated && found.Certainty <= Possible:
+		return nil
+	case found.format == nil && !found.sure() && (r.Options.hasCSV() || r.Format.Name() != tableFormat && !IsText(head)):
+		// The format's own reader says best what is wrong with it.
+		return nil
+	case found.format == nil:
+		return r.unreadable(found)
+	case stated:
+		return fault.New(fault.BadData, "wrong_format", `"format" is %q, but the file is %s`, r.Format.Name(), found.What).
+			WithHint(`remove "format", or leave this file out of "files"`)
+	}
+	return MixedFormats(path, found.What, r.teller, "of the format "+r.Format.Name())
+}
+
+func (l *Library) unreadable(found content) *fault.Error {
+	return fault.New(fault.BadData, "unknown_format",
+		"expected %s, plain or compressed with gzip or zlib, but the file is %s", l.expected(), found.What).
+		WithHint(`unpack or convert it, or leave it out of "files"; if it is a table after all, set "format": "csv"`)
+}

@@ -1,0 +1,18 @@
+// Package formats lists the formats.
+package formats
+
+import (
+	"batchwell/pipeline/format"
+	"batchwell/pipeline/format/csv"
+	"batchwell/pipeline/format/folder"
+	"batchwell/pipeline/format/tar"
+	"batchwell/pipeline/format/tfrecord"
+)
+
+// All has every format. Of two that match a file equally well, the earlier reads it.
+var All = []format.Format{
+	tfrecord.Format{},
+	csv.Format{},
+	folder.Format{},
+	tar.Format{},
+}

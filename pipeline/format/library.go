@@ -1,0 +1,158 @@
+package format
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"batchwell/pipeline/fault"
+	"batchwell/pipeline/keep"
+	"batchwell/pipeline/listing"
+	"batchwell/pipeline/record"
+	"batchwell/pipeline/spec"
+)
+
+// RemoteConcurrency is how many requests to an object store one piece of work makes at once. They mostly wait.
+const RemoteConcurrency = 32
+
+// tableFormat is the format that the spec's key of the same name has options for.
+const tableFormat = "csv"
+
+// Library opens sources. It is safe for concurrent use.
+type Library struct {
+	Config
+	formats []Format
+	sources *keep.Map[sourceKey, opened]
+	// localTurns and remoteTurns bound the files being indexed at once.
+	localTurns, remoteTurns chan struct{}
+}
+
+type sourceKey struct{ selection, format, csv string }
+
+// NewLibrary makes a Library of these formats.
+func NewLibrary(formats []Format, config Config) *Library {
+	config.Workers = max(config.Workers, 1)
+	return &Library{
+		Config:      config,
+		formats:     formats,
+		sources:     keep.NewMap[sourceKey, opened](config.Keep),
+		localTurns:  make(chan struct{}, config.Workers),
+		remoteTurns: make(chan struct{}, RemoteConcurrency),
+	}
+}
+
+// Check refuses a spec whose format is unknown, or that has another format's options.
+func (l *Library) Check(s *spec.Spec) error {
+	if s.Format == "" {
+		return nil
+	}
+	if l.named(s.Format) == nil {
+		return fault.New(fault.Invalid, "invalid_spec", "format: must be one of %s, not %s",
+			fault.List(l.names()), fault.Quote(s.Format)).
+			WithHint("%s", fault.DidYouMean(s.Format, l.names(), `use one of those, or remove "format"`))
+	}
+	if s.CSV != nil && s.Format != tableFormat {
+		return fault.New(fault.Invalid, "invalid_spec", "csv: applies only to CSV files").
+			WithHint(`remove "csv", or set "format" to "csv"`)
+	}
+	return nil
+}
+
+// Open reads the files as the spec says, or shares the source that another spec opened. Indexing
+// outlives ctx: if its deadline comes first, the error has the code "indexing" and the progress.
+func (l *Library) Open(ctx context.Context, files *listing.Selection, s *spec.Spec) (record.Source, error) {
+	if err := l.Check(s); err != nil {
+		return nil, err
+	}
+	options := Options{Format: s.Format}
+	if s.CSV != nil {
+		options.CSV = *s.CSV
+	}
+	key := sourceKey{files.Key(), options.Format, options.Text()}
+	hold, err := l.sources.Get(ctx, key, func(ctx context.Context, b *keep.Build) (opened, error) {
+		return (&Request{Library: l, Build: b, Options: options, Selection: files}).open(ctx)
+	})
+	if err != nil {
+		return nil, err
+	}
+	source := hold.Value
+	source.release = hold.Release
+	return &source, nil
+}
+
+func (r *Request) open(ctx context.Context) (opened, error) {
+	if err := r.choose(ctx); err != nil {
+		return opened{}, err
+	}
+	name := r.Format.Name()
+	if r.Options.hasCSV() && name != tableFormat {
+		r.warnings = append(r.warnings, fmt.Sprintf(`the "csv" options have no effect on the format %s`, name))
+	}
+	source, err := r.Format.Open(ctx, r)
+	// Sources that nobody uses may hold the copies that fill the state folder.
+	if err != nil && fault.From(err).Kind == fault.NoSpace && r.Keep.Sweep(0) {
+		source, err = r.Format.Open(ctx, r)
+	}
+	if err != nil {
+		return opened{}, r.suggestShards(ctx, err)
+	}
+	r.Build.OnClose(source.Close)
+	description := source.Describe()
+	description.Format = name
+	description.Warnings = slices.Concat(r.warnings, description.Warnings)
+	return opened{Source: source, description: description}, nil
+}
+
+// opened is one caller's hold on a shared source.
+type opened struct {
+	record.Source
+	description record.Description
+	release     func()
+}
+
+func (o *opened) Describe() record.Description { return o.description }
+
+func (o *opened) Close() { o.release() }
+
+// TakeTurn waits until one more file may be indexed.
+func (l *Library) TakeTurn(ctx context.Context, remote bool) (done func(), err error) {
+	turns := l.localTurns
+	if remote {
+		turns = l.remoteTurns
+	}
+	select {
+	case turns <- struct{}{}:
+		return func() { <-turns }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (l *Library) named(name string) Format {
+	for _, f := range l.formats {
+		if f.Name() == name {
+			return f
+		}
+	}
+	return nil
+}
+
+func (l *Library) names() []string {
+	names := make([]string, len(l.formats))
+	for i, f := range l.formats {
+		names[i] = f.Name()
+	}
+	return names
+}
+
+func (l *Library) expected() string { return "one of the formats " + strings.Join(l.names(), ", ") }
+
+// Text is for the keys of stored things. It leaves out Format: a format reads alike whether it is stated or told.
+func (o Options) Text() string {
+	text, _ := json.Marshal(o.CSV) // plain data always encodes
+	return string(text)
+}
+
+func (o Options) hasCSV() bool { return o.Text() != Options{}.Text() }

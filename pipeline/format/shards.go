@@ -1,0 +1,179 @@
+package format
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"batchwell/pipeline/fault"
+	"batchwell/pipeline/storage"
+)
+
+// A family is the files whose names end alike. It is one of shards if any of its first few is a shard,
+// so that a damaged shard is an error and never a side file.
+const filesTried = 3
+
+var (
+	digits     = regexp.MustCompile(`[0-9]+`)
+	globMarks  = regexp.MustCompile(`[][*?{}\\]`)
+	splitWords = regexp.MustCompile(`(?i)(?:^|[^a-z])(train(?:ing)?|val(?:id(?:ation)?)?|test)(?:[^a-z]|$)`)
+)
+
+// shards is the selection's files of records, and the side files among which they lie.
+type shards struct {
+	format           Format
+	files, sideFiles []storage.Info
+}
+
+func (r *Request) findShards(ctx context.Context) (shards, error) {
+	var found shards
+	isShard := map[string]bool{}
+	tries := map[string]int{}
+	for info := range r.Selection.All() {
+		family := familyOf(info.Path)
+		if isShard[family] || tries[family] == filesTried || info.Size == 0 {
+			continue
+		}
+		tries[family]++
+		format, err := r.shardFormat(ctx, info)
+		if err != nil {
+			return found, err
+		}
+		if format == nil {
+			continue
+		}
+		if found.format != nil && found.format != format {
+			return found, fault.New(fault.BadData, "mixed_formats", "the folder holds shards of the formats %s and %s",
+				found.format.Name(), format.Name()).WithHint(`set "format" to one of those, or narrow "files"`)
+		}
+		found.format = format
+		isShard[family] = true
+	}
+	for info := range r.Selection.All() {
+		if isShard[familyOf(info.Path)] {
+			found.files = append(found.files, info)
+		} else {
+			found.sideFiles = append(found.sideFiles, info)
+		}
+	}
+	return found, nil
+}
+
+// shardFormat is nil for a side file. Text is one: nothing tells a table from the notes beside it.
+func (r *Request) shardFormat(ctx context.Context, info storage.Info) (Format, error) {
+	head, _, err := r.Peek(ctx, r.Tree.Blob(info))
+	if err != nil {
+		return nil, InFile(err, info)
+	}
+	found := r.identify(head)
+	_, isLayout := found.format.(Layout)
+	if found.format == nil || !found.sure() || isLayout {
+		return nil, nil
+	}
+	if r.Options.Format != "" && found.format != r.Format {
+		return nil, nil
+	}
+	return found.format, nil
+}
+
+// familyOf is a pattern for a file's extension, with any before a compression's, or else for its whole name.
+func familyOf(name string) string {
+	base := path.Base(name)
+	extension := path.Ext(base)
+	if extension == "" {
+		return digits.ReplaceAllString(escapeGlob(base), "*")
+	}
+	if extension == ".gz" {
+		extension = path.Ext(strings.TrimSuffix(base, extension)) + extension
+	}
+	return "*" + digits.ReplaceAllString(escapeGlob(extension), "*")
+}
+
+func escapeGlob(name string) string { return globMarks.ReplaceAllString(name, `\$0`) }
+
+// takeShards refuses shards of several splits, which would train on the test set.
+func (r *Request) takeShards(found shards) error {
+	first := found.files[0]
+	for _, other := range found.files {
+		if splitOf(other.Path) == splitOf(first.Path) {
+			continue
+		}
+		return fault.New(fault.BadData, "several_splits", "the folder holds shards of several splits, such as %s and %s",
+			fault.Quote(first.Path), fault.Quote(other.Path)).
+			WithHint(`name the shards of one split, as in "files": %q`, patternFor(found.files))
+	}
+	r.Format = found.format
+	r.Files = found.files
+	r.teller = first.Path
+	if len(found.sideFiles) > 0 {
+		r.warnings = append(r.warnings, fmt.Sprintf("files that are no %s shards are left out: %s",
+			found.format.Name(), fault.List(pathsOf(found.sideFiles))))
+	}
+	return nil
+}
+
+// splitOf is the last word in a path that names a split, or "".
+func splitOf(name string) string {
+	for _, part := range slices.Backward(strings.Split(name, "/")) {
+		if match := splitWords.FindStringSubmatch(part); match != nil {
+			return strings.ToLower(match[1])
+		}
+	}
+	return ""
+}
+
+// patternFor matches one of the files, for training if there is such a one, and the like of it in its folder.
+func patternFor(files []storage.Info) string {
+	trains := func(info storage.Info) bool { return strings.HasPrefix(splitOf(info.Path), "train") }
+	name := files[max(slices.IndexFunc(files, trains), 0)].Path
+	folder, base := path.Split(name)
+	family := familyOf(name)
+	stem := strings.TrimSuffix(base, path.Ext(base))
+	if word := splitWords.FindStringSubmatchIndex(stem); word != nil && stem != base {
+		family = escapeGlob(stem[:word[3]]) + family
+	}
+	return escapeGlob(folder) + family
+}
+
+// suggestShards gives a hint that works to an error about side files that the patterns themselves matched.
+func (r *Request) suggestShards(ctx context.Context, err error) error {
+	e, ok := errors.AsType[*fault.Error](err)
+	if !ok || !slices.Contains([]string{"unknown_format", "mixed_formats", "wrong_format"}, e.Code) {
+		return err
+	}
+	found, findErr := r.findShards(ctx)
+	if findErr != nil || len(found.files) == 0 || len(found.sideFiles) == 0 {
+		return err
+	}
+	return e.WithHint(`name only the %s shards, as in "files": %q`, found.format.Name(), patternFor(found.files))
+}
+
+func (r *Request) noRecords(found shards) error {
+	code, expected := "no_images", "images or shards"
+	if r.Options.Format != "" {
+		code, expected = "wrong_format", r.Options.Format+" shards"
+	}
+	err := fault.New(fault.BadData, code, "expected %s in %s, and found only these files: %s",
+		expected, fault.List(r.Selection.Patterns()), fault.List(pathsOf(found.sideFiles)))
+	if len(found.sideFiles) == 0 {
+		return err.WithHint(`check the path in "files"`)
+	}
+	largest := slices.MaxFunc(found.sideFiles, func(a, b storage.Info) int { return cmp.Compare(a.Size, b.Size) })
+	alike := slices.DeleteFunc(found.sideFiles, func(info storage.Info) bool {
+		return familyOf(info.Path) != familyOf(largest.Path)
+	})
+	return err.WithHint(`for a table give a pattern, as in "files": %q, and no "format"`, patternFor(alike))
+}
+
+func pathsOf(infos []storage.Info) []string {
+	paths := make([]string, len(infos))
+	for i, info := range infos {
+		paths[i] = info.Path
+	}
+	return paths
+}
