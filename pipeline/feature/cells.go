@@ -2,132 +2,151 @@ package feature
 
 import (
 	"bytes"
-	"slices"
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/record"
-	"batchwell/pipeline/tensor"
 )
 
-// readCells reads text: one cell, or one for each row of a group.
-func (x *Extractor) readCells(f *feature, index int, v *record.Value) (err error) {
-	p := &x.part
-	splits := !f.wantsText() && len(f.Shape) > 0 && (!x.grouped || len(f.Shape) > 1)
-	x.cells, x.steps = x.cells[:0], x.steps[:0]
-	for row, cell := range v.Bytes {
-		switch before := len(x.cells); {
-		case len(f.Shape) > 0 && x.isEmptyRow(f, row):
-		case splits:
-			if err := x.charge(len(cell)/2, 2*sliceSize); err != nil {
-				return err
-			}
-			x.cells = appendListed(x.cells, cell)
-			x.steps = append(x.steps, len(x.cells)-before)
-		default:
-			x.cells = append(x.cells, cell)
-		}
+// cellRule is how a kind reads untyped text.
+type cellRule interface {
+	isMissingCell(notation record.Notation, cell []byte) bool
+}
+
+// cells has the items of some text: one cell, or one for each row of a group, split if they are lists.
+type cells struct {
+	items [][]byte
+	// rows has the row that each item is from.
+	rows []int
+}
+
+// hasCells is true if v is to be read by gather.
+func (f *feature) hasCells(v *record.Value) bool {
+	return v.Kind == record.Text || v.Kind == record.Bytes && f.Separator != ""
+}
+
+func notationOf(v *record.Value) record.Notation {
+	if v.Kind == record.Text {
+		return v.Notation
 	}
-	if f.wantsText() {
-		err = x.takeText(f, index, v)
-	} else {
-		err = x.parseNumbers(f, index, v)
-	}
-	switch {
-	case err != nil:
+	return record.Plain
+}
+
+// gather fills x.cells from v, x.steps with each row's count of items, and x.part.gaps.
+// known may vouch for a cell that would otherwise need a separator.
+func (x *Extractor) gather(f *feature, rule cellRule, source int, v *record.Value, known func([]byte) bool) error {
+	x.cells.items = x.cells.items[:0]
+	x.cells.rows = x.cells.rows[:0]
+	x.steps = x.steps[:0]
+	if err := x.charge(len(v.Bytes), sliceSize+2*intSize); err != nil {
 		return err
-	case len(f.Shape) == 0:
-		return x.keepAgreed(f, index)
-	case splits && x.grouped:
-		return f.shapeSteps(p, index, x.steps)
 	}
-	return f.shapeFlat(p, index)
-}
-
-// isEmptyRow reports whether a row has nothing in any of f's sources. Only such
-// a row is left out of a list: otherwise the values of different rows would be stacked.
-func (x *Extractor) isEmptyRow(f *feature, row int) bool {
-	return !slices.ContainsFunc(x.fields[f.first:f.first+len(f.From)], func(v record.Value) bool {
-		return v.Kind == record.Text && row < len(v.Bytes) && len(v.Bytes[row]) > 0
-	})
-}
-
-// appendListed splits a cell such as "1 2 3" or "[1,2,3]". Without brackets or a
-// space after it, a comma stays in its number, where it may be a decimal mark.
-func appendListed(cells [][]byte, cell []byte) [][]byte {
-	cell = bytes.TrimSpace(cell)
-	bracketed := len(cell) > 1 && (cell[0] == '[' && cell[len(cell)-1] == ']' || cell[0] == '(' && cell[len(cell)-1] == ')')
-	if bracketed {
-		cell = cell[1 : len(cell)-1]
+	if len(f.Shape) == 0 {
+		x.gatherScalar(rule, v)
+		return nil
 	}
-	if bracketed && bytes.Contains(cell, []byte(",")) || bytes.Contains(cell, []byte(", ")) {
-		return slices.AppendSeq(cells, bytes.SplitSeq(cell, []byte(",")))
-	}
-	return slices.AppendSeq(cells, bytes.FieldsSeq(cell))
-}
-
-func (x *Extractor) takeText(f *feature, index int, v *record.Value) error {
-	for i, cell := range x.cells {
-		if !v.Notation.MissingString(cell) {
+	next := 0
+	for row := range v.Bytes {
+		x.blamedRow = row
+		if x.isVacant(f, row) {
 			continue
 		}
-		if f.Default == nil || !f.defaults[index].single || !f.defaults[index].DType.IsText() {
-			return missingCell(f, index, cell)
+		if err := x.checkNothingShifts(f, source, next, row); err != nil {
+			return err
 		}
-		x.cells[i] = f.defaults[index].Text[0]
+		next = row + 1
+		if err := x.gatherRow(f, rule, source, v, row, known); err != nil {
+			return err
+		}
 	}
-	x.part.DType, x.part.Text = tensor.Bytes, x.cells
+	x.blamedRow = 0
 	return nil
 }
 
-func (x *Extractor) parseNumbers(f *feature, index int, v *record.Value) (err error) {
-	p := &x.part
-	p.DType = widest(f.DType)
-	size := p.DType.Size()
-	if p.Data, err = x.buffers.Alloc(len(x.cells) * size); err != nil {
-		return err
-	}
-	for i, cell := range x.cells {
-		switch x.blamedCell = cell; {
-		case putCell(p.Data[i*size:], p.DType, v.Notation, cell):
-		case !v.Notation.MissingNumber(cell):
-			return explain(v.Notation.WhyNot(cell), "%v is not %v", f.From[index], f.DType)
-		case f.Default != nil && f.defaults[index].single:
-			copy(p.Data[i*size:], f.defaults[index].Data)
-		default:
-			return missingCell(f, index, cell)
+// gatherScalar takes the rows that have a value, all of which must agree, or else the first.
+func (x *Extractor) gatherScalar(rule cellRule, v *record.Value) {
+	for row, cell := range v.Bytes {
+		if len(v.Bytes) == 1 || len(cell) > 0 && !rule.isMissingCell(v.Notation, cell) {
+			x.cells.add(cell, row)
 		}
 	}
-	x.blamedCell = nil
+	if len(x.cells.items) == 0 {
+		x.cells.add(nil, 0)
+	}
+}
+
+func (c *cells) add(item []byte, row int) {
+	c.items = append(c.items, item)
+	c.rows = append(c.rows, row)
+}
+
+func (x *Extractor) gatherRow(
+	f *feature, rule cellRule, source int, v *record.Value, row int, known func([]byte) bool,
+) (err error) {
+	c := &x.cells
+	start := len(c.items)
+	cell := v.Bytes[row]
+	notation := notationOf(v)
+	splitter := &x.splitters[f.column]
+	switch {
+	case !splitter.splits:
+		c.items = append(c.items, cell)
+	case x.grouped && f.fillsGaps() && rule.isMissingCell(notation, cell):
+		count := sized(nil, f.Shape[1:], 1).Elements()
+		if err := x.charge(count, 2*sliceSize+2*intSize); err != nil {
+			return err
+		}
+		c.items = append(c.items, make([][]byte, count)...)
+	default:
+		if err := x.charge(len(cell)/2, 2*sliceSize+intSize); err != nil {
+			return err
+		}
+		c.items, err = splitter.split(c.items, notation, cell, known)
+		if err != nil {
+			return err
+		}
+	}
+	for i := start; i < len(c.items); i++ {
+		c.rows = append(c.rows, row)
+		if !rule.isMissingCell(notation, c.items[i]) {
+			continue
+		}
+		if f.Default == nil || !f.defaults[source].single {
+			return f.missingCell(source, c.items[i])
+		}
+		x.part.gaps = append(x.part.gaps, i)
+	}
+	x.steps = append(x.steps, len(c.items)-start)
 	return nil
 }
 
-func putCell(dst []byte, dtype tensor.DType, cells record.Notation, cell []byte) bool {
-	if dtype.IsInteger() {
-		if whole, ok := cells.Int(cell); ok {
-			return dtype.PutInt(dst, whole)
-		}
-	} else if number, ok := cells.Float(cell); ok {
-		return dtype.PutFloat(dst, number)
+// shapeCells shapes x.part, which has an element for each of x.cells.
+func (x *Extractor) shapeCells(f *feature, source int, v *record.Value) error {
+	hasRows := x.grouped || len(v.Bytes) > 1 || v.Nested()
+	switch {
+	case len(f.Shape) == 0:
+		return x.keepAgreed(f, source)
+	case hasRows && x.splitters[f.column].rowsAreSteps:
+		return f.shapeSteps(&x.part, source, x.steps)
 	}
-	flag, ok := cells.Bool(cell)
-	return ok && !cells.MissingNumber(cell) && dtype.PutInt(dst, zeroOrOne(flag))
+	return f.shapeFlat(&x.part, source)
 }
 
 // keepAgreed reduces the rows of a group to the one value they all have.
-func (x *Extractor) keepAgreed(f *feature, index int) error {
+func (x *Extractor) keepAgreed(f *feature, source int) error {
 	p := &x.part
 	size := p.DType.Size()
-	for i := 1; i < len(x.cells); i++ {
-		if !bytes.Equal(x.cells[i], x.cells[0]) && (size == 0 || !bytes.Equal(p.Data[i*size:][:size], p.Data[:size])) {
-			x.blamedCell = x.cells[i]
-			return rowsDisagree(f, index, x.cells[0], x.cells[i])
+	items := x.cells.items
+	for i := 1; i < len(items); i++ {
+		sameNumber := size > 0 && bytes.Equal(p.Data[i*size:][:size], p.Data[:size])
+		if sameNumber || bytes.Equal(bytes.TrimSpace(items[i]), bytes.TrimSpace(items[0])) {
+			continue
 		}
+		x.blamedRow = x.cells.rows[i]
+		return fault.Content("rows_disagree", "a scalar needs the rows of a group to agree, but %v is both %s and %s",
+			f.From[source], fault.Quote(items[0]), fault.Quote(items[i])).
+			WithHint(`use "shape": [-1] to get a value for each row`)
 	}
-	p.Data, p.Text = p.Data[:size], p.Text[:min(len(p.Text), 1)]
+	p.Data = p.Data[:size]
+	p.Text = p.Text[:min(len(p.Text), 1)]
 	return nil
-}
-
-func rowsDisagree(f *feature, index int, one, other []byte) error {
-	return fault.Content("rows_disagree", "a scalar needs the rows of a group to agree, but %v is both %s and %s", f.From[index], fault.Quote(one), fault.Quote(other)).
-		WithHint(`use "shape": [-1] to get a value for each row`)
 }

@@ -1,9 +1,7 @@
 package feature
 
 import (
-	"bytes"
 	"context"
-	"slices"
 
 	"batchwell/imaging"
 	"batchwell/pipeline/batch"
@@ -26,118 +24,109 @@ type Extractor struct {
 	grouped bool
 	images  *picture.Loader
 	buffers *memory.Arena
-	plans   map[*feature]*imaging.Plan
+	// splitters and plans are by column. Only images have a plan.
+	splitters []splitter
+	plans     []*imaging.Plan
 
 	// The record at hand.
-	ctx     context.Context
-	loaded  int
-	record  int64
-	fields  []record.Value
-	columns []batch.Column
-	slot    int
-	// blamed is the key that was read last, where an error lies, and blamedCell which of its cells, if known.
-	blamed     int
-	blamedCell []byte
+	ctx    context.Context
+	number int64
+	loaded int
+	// recalled is true if fields is an abridged record, which Reader has not loaded.
+	recalled bool
+	fields   []record.Value
+	columns  []batch.Column
+	slot     int
+	// blamedKey and blamedRow say what was read last, and so where an error lies.
+	blamedKey, blamedRow int
 
 	// Reused storage.
 	part         part
 	first, whole outline
-	cells        [][]byte
+	cells        cells
 	steps        []int
 	keep         []bool
+	abridged     []record.Value
 }
 
-// NewExtractor binds the features to a dataset. Temporary values come from images.Buffers.
+// NewExtractor binds the features to a source. Temporary values come from images.Buffers.
 func (s *Set) NewExtractor(data record.Source, images *picture.Loader) (*Extractor, error) {
-	reader, err := data.NewReader(s.Keys, s.Optional)
+	reader, err := data.NewReader(s.Keys, s.optional)
 	if err != nil {
 		return nil, err
 	}
-	x := &Extractor{Reader: reader, set: s, data: data, grouped: data.Schema().GroupBy != nil, images: images, buffers: images.Buffers, plans: map[*feature]*imaging.Plan{}}
+	schema := data.Schema()
+	x := &Extractor{
+		Reader:    reader,
+		set:       s,
+		data:      data,
+		grouped:   schema.GroupBy != nil,
+		images:    images,
+		buffers:   images.Buffers,
+		splitters: make([]splitter, len(s.features)),
+		plans:     make([]*imaging.Plan, len(s.features)),
+	}
 	for _, f := range s.features {
-		if f.Image != nil {
-			x.plans[f] = new(imaging.Plan)
-		}
+		x.splitters[f.column] = newSplitter(f.Feature, schema)
 	}
 	return x, nil
 }
 
-// Extract writes the loaded record at index loaded, which has the number record, into a slot.
-func (x *Extractor) Extract(ctx context.Context, loaded int, record int64, columns []batch.Column, slot int) error {
-	if err := x.begin(ctx, loaded, record); err != nil {
+// Extract writes the loaded record at index loaded, which has this number, into a slot.
+func (x *Extractor) Extract(ctx context.Context, loaded int, number int64, columns []batch.Column, slot int) error {
+	if err := x.parse(ctx, loaded, number); err != nil {
 		return err
 	}
-	x.columns, x.slot = columns, slot
+	return x.fill(columns, slot)
+}
+
+func (x *Extractor) parse(ctx context.Context, loaded int, number int64) (err error) {
+	x.ctx = ctx
+	x.number = number
+	x.loaded = loaded
+	x.recalled = false
+	x.fields, err = x.Reader.Parse(loaded)
+	if err != nil {
+		return fault.From(err).At(x.Reader.Place(loaded))
+	}
+	return nil
+}
+
+func (x *Extractor) fill(columns []batch.Column, slot int) error {
+	x.columns = columns
+	x.slot = slot
 	for _, f := range x.set.features {
-		if err := f.extract(x, f); err != nil {
+		if err := f.kind.extract(x); err != nil {
 			return x.blame(f, err)
 		}
 	}
 	return nil
 }
 
-// Length ranks a record for bucketing by the named feature: by the size of
-// its first varying axis, or for one image by height and then width.
-func (x *Extractor) Length(ctx context.Context, loaded int, record int64, name string) (uint32, error) {
-	if err := x.begin(ctx, loaded, record); err != nil {
-		return 0, err
-	}
-	length, err := x.length(x.set.byName[name])
-	if err != nil {
-		return 0, x.blame(x.set.byName[name], err)
-	}
-	return length, nil
-}
-
-func (x *Extractor) length(f *feature) (uint32, error) {
-	switch {
-	case f.Mask != nil:
-		return x.imageLength(f.follows)
-	case f.Image != nil && f.Shape.Varies():
-		if images := x.field(f, 0); !f.isMissing(images) {
-			return uint32(images.Len()), nil
-		}
-		return 0, nil
-	case f.Image != nil:
-		return x.imageLength(f)
-	}
-	err := x.read(f, 0)
-	if err != nil {
-		return 0, err
-	}
-	return uint32(x.part.Shape[f.Shape.VaryingAxes()[0]]), nil
-}
-
-func (x *Extractor) begin(ctx context.Context, loaded int, record int64) (err error) {
-	x.ctx, x.loaded, x.record = ctx, loaded, record
-	if x.fields, err = x.Reader.Parse(loaded); err != nil {
-		return fault.From(err).At(x.Reader.Place(loaded))
-	}
-	return nil
-}
-
 // field returns the record's value for one of a feature's sources.
 func (x *Extractor) field(f *feature, source int) *record.Value {
-	x.blamed, x.blamedCell = f.first+source, nil
-	return &x.fields[x.blamed]
+	x.blamedKey = f.first + source
+	x.blamedRow = 0
+	return &x.fields[x.blamedKey]
 }
+
+// fieldsOf returns the record's values for all of a feature's sources.
+func (x *Extractor) fieldsOf(f *feature) []record.Value { return x.fields[f.first:][:len(f.From)] }
+
+func (x *Extractor) column(f *feature) *batch.Column { return &x.columns[f.column] }
 
 func (x *Extractor) blame(f *feature, err error) error {
 	if x.ctx.Err() != nil {
 		return x.ctx.Err()
 	}
 	problem := fault.From(err).At(fault.Place{Feature: f.layout.Name})
-	if problem.Kind == fault.Overloaded || problem.Code == limit.Code && !problem.Skippable {
-		return problem // The batch is too large, and any record could have met that.
+	// Any record could have met a batch that is too large.
+	ofBatch := problem.Kind == fault.Overloaded || problem.Code == limit.Code && !problem.Skippable
+	if ofBatch || x.recalled {
+		return problem
 	}
-	row := 0
-	if x.grouped && x.blamedCell != nil {
-		row = max(slices.IndexFunc(x.fields[x.blamed].Bytes, func(cell []byte) bool { return bytes.Equal(cell, x.blamedCell) }), 0)
-	}
-	return problem.At(x.Reader.PlaceOf(x.loaded, x.blamed, row))
+	return problem.At(x.Reader.PlaceOf(x.loaded, x.blamedKey, x.blamedRow))
 }
-
-func (x *Extractor) column(f *feature) *batch.Column { return &x.columns[f.column] }
 
 // A list of up to keptElements is too small to count, and stays with the extractor for reuse.
 const (
@@ -156,7 +145,13 @@ func (x *Extractor) charge(elements, size int) error {
 
 // Trim drops the long lists that were charged to the buffers. Call it when they are freed.
 func (x *Extractor) Trim() {
-	if max(cap(x.cells), cap(x.steps), cap(x.part.items), cap(x.first.items)) > 2*keptElements {
-		x.cells, x.steps, x.part, x.first, x.whole = nil, nil, part{}, outline{}, outline{}
+	longest := max(cap(x.cells.items), cap(x.steps), cap(x.part.items), cap(x.part.gaps), cap(x.first.items))
+	if longest <= 2*keptElements {
+		return
 	}
+	x.cells = cells{}
+	x.steps = nil
+	x.part = part{}
+	x.first = outline{}
+	x.whole = outline{}
 }

@@ -2,63 +2,54 @@ package feature
 
 import (
 	"encoding/json"
-	"math"
 	"slices"
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/tensor"
 )
 
-// literal is a value written in the spec.
+// literal is a value written in the spec, held in the widest relative of its feature's dtype.
 type literal struct {
 	tensor.Tensor
 	// single is true for one element, which fills any shape.
 	single bool
 }
 
-var specialFloats = map[any]float64{"NaN": math.NaN(), "Infinity": math.Inf(1), "-Infinity": math.Inf(-1)}
-
-func (f *feature) compileDefaults() error {
+// compileDefaults is for the kinds that take a default. parse reads its elements.
+func (f *feature) compileDefaults(parse func(elements []any) (literal, error)) error {
+	f.defaults = make([]literal, len(f.From))
 	if f.Default == nil {
 		return nil
 	}
-	values := []any{f.Default}
+	written := []any{f.Default}
 	if list, ok := f.Default.([]any); ok && len(f.From) > 1 && len(list) == len(f.From) {
-		values = list
+		written = list
 	}
-	var value literal
 	for source := range f.From {
-		if source < len(values) {
-			var err error
-			if value, err = f.parseDefault(values[source]); err != nil {
-				return invalid("the default is unusable: %s", fault.From(err).Detail).
-					WithHint("give one value of the feature's dtype, one for each stacked source, or a list that fits the shape")
-			}
+		if source >= len(written) {
+			f.defaults[source] = f.defaults[0]
+			continue
 		}
-		f.defaults = append(f.defaults, value)
+		value, err := parse(flatten(nil, written[source]))
+		_, isList := written[source].([]any)
+		value.single = !isList
+		if err == nil && isList {
+			value.Shape, err = reshape(nil, f.Shape, value.Len())
+		}
+		if err != nil {
+			return unusableDefault(fault.From(err))
+		}
+		f.defaults[source] = value
 	}
 	return nil
 }
 
-func (f *feature) parseDefault(written any) (literal, error) {
-	elements := flatten(nil, written)
-	as := f.DType
-	if f.Vocabulary != nil && slices.ContainsFunc(elements, func(e any) bool { _, text := e.(string); return text }) {
-		as = tensor.String
+func unusableDefault(cause *fault.Error) error {
+	hint := "give one value of the feature's dtype, one for each stacked source, or a list that fits the shape"
+	if cause.Code == "unknown_value" {
+		hint = cause.Hint
 	}
-	value, err := parseElements(elements, as)
-	if err != nil {
-		return value, err
-	}
-	if _, list := written.([]any); list {
-		value.Shape, err = reshape(nil, f.Shape, value.Len())
-	} else {
-		value.single = true
-	}
-	if err == nil && value.DType.IsText() && f.Vocabulary != nil {
-		err = f.lookUp(new(value.Tensor), make([]byte, 8*value.Len()))
-	}
-	return value, err
+	return invalid("the default is unusable: %s", cause.Detail).WithHint("%s", hint)
 }
 
 func (f *feature) compilePad() error {
@@ -67,14 +58,15 @@ func (f *feature) compilePad() error {
 	}
 	value, err := parseElements([]any{f.Pad}, f.DType)
 	if err != nil {
-		return invalid("the pad value is unusable: %s", fault.From(err).Detail).WithHint(`give "pad" one value that %v can hold, or change the dtype`, f.DType)
+		return invalid("the pad value is unusable: %s", fault.From(err).Detail).
+			WithHint(`give "pad" one value that %v can hold, or change the dtype`, f.DType)
 	}
 	if f.DType.IsText() {
 		f.layout.Pad = value.Text[0]
 		return nil
 	}
 	pad := make([]byte, f.DType.Size())
-	f.DType.Cast(pad, len(pad), &value.Tensor)
+	f.DType.Put(pad, &value.Tensor, 0)
 	if slices.Max(pad) != 0 {
 		f.layout.Pad = pad
 	}
@@ -92,21 +84,26 @@ func flatten(dst []any, value any) []any {
 	return dst
 }
 
-// parseElements reads JSON values that dtype can hold, into its widest relative.
+// parseElements reads JSON values that dtype can hold.
 func parseElements(elements []any, dtype tensor.DType) (literal, error) {
 	value := literal{Tensor: tensor.Tensor{DType: widest(dtype)}}
 	value.Data = make([]byte, len(elements)*value.DType.Size())
 	for i, element := range elements {
-		text, isText := element.(string)
-		if isText && dtype.IsText() {
-			value.Text = append(value.Text, []byte(text))
-		} else if dtype.IsText() || !putNumber(make([]byte, 8), dtype, element) || !putNumber(value.Data[i*8:], value.DType, element) {
+		if written, ok := element.(string); ok && dtype.IsText() {
+			value.Text = append(value.Text, []byte(written))
+			continue
+		}
+		if dtype.IsText() || !putNumber(value.Data[i*widestSize:], dtype, element) {
 			written, _ := json.Marshal(element)
 			return value, invalid("%.80s is not a value of dtype %v", written, dtype)
 		}
+		putNumber(value.Data[i*widestSize:], value.DType, element)
 	}
 	return value, nil
 }
+
+// widestSize is the bytes in a number of a widest dtype.
+const widestSize = 8
 
 func widest(dtype tensor.DType) tensor.DType {
 	switch {
@@ -118,16 +115,17 @@ func widest(dtype tensor.DType) tensor.DType {
 	return tensor.Bytes
 }
 
+// putNumber lets a float round even a large integer: a stand-in such as -999999999 is no id.
 func putNumber(dst []byte, dtype tensor.DType, element any) bool {
 	switch element := element.(type) {
 	case bool:
 		return dtype.PutInt(dst, zeroOrOne(element))
 	case string:
-		special, ok := specialFloats[element]
+		special, ok := tensor.ParseNonFinite(element)
 		return ok && dtype.PutFloat(dst, special)
 	case json.Number:
-		if whole, err := element.Int64(); err == nil {
-			return dtype.PutInt(dst, whole)
+		if whole, err := element.Int64(); err == nil && dtype.PutInt(dst, whole) {
+			return true
 		}
 		number, err := element.Float64()
 		return err == nil && dtype.PutFloat(dst, number)

@@ -1,94 +1,184 @@
 package feature
 
 import (
-	"maps"
-	"slices"
+	"bytes"
+	"math"
 
-	"batchwell/pipeline/fault"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/tensor"
 )
 
-// compileNumbers prepares what maps a source's values to the served ones.
-func (f *feature) compileNumbers(collected []string) {
-	f.offsets = f.Offset.Repeated(len(f.From))
-	if f.Mean != nil || f.Std != nil {
-		f.mean, f.std = orElse(f.Mean, 0).Repeated(len(f.From)), orElse(f.Std, 1).Repeated(len(f.From))
-	}
-	if f.Vocabulary == nil {
-		return
-	}
-	if f.vocabulary = f.Vocabulary.IDs; f.vocabulary == nil {
-		f.vocabulary = map[string]int64{}
-		for id, value := range slices.Concat(f.Vocabulary.List, collected) {
-			f.vocabulary[value] = int64(id)
-		}
-	}
+// numbers serves numbers that are stored as such, written as text, or packed in bytes.
+type numbers struct {
+	caster
+	// plain is true for scalars that are served as they are.
+	plain bool
 }
 
-func orElse(values spec.OneOrMore[float64], fallback float64) spec.OneOrMore[float64] {
-	if values == nil {
-		return spec.OneOrMore[float64]{fallback}
-	}
-	return values
+func compileNumbers(_ *Set, f *feature) (kind, error) { return newNumbers(f) }
+
+func newNumbers(f *feature) (*numbers, error) {
+	n := &numbers{caster: newCaster(f)}
+	n.plain = len(f.Shape) == 0 && f.Raw == nil && !f.Serialized && n.offsets == nil && n.mean == nil
+	return n, f.compileDefaults(func(elements []any) (literal, error) { return parseElements(elements, f.DType) })
 }
 
-// lookUp replaces t's text with ids, kept in storage.
-func (f *feature) lookUp(t *tensor.Tensor, storage []byte) error {
-	ids := tensor.View[int64](storage)
-	for i, text := range t.Text {
-		id, known := f.vocabulary[string(text)]
-		if !known && f.Unknown == nil {
-			return f.notInVocabulary(text)
-		}
-		if !known {
-			id = *f.Unknown
-		}
-		ids[i] = id
-	}
-	t.DType, t.Data, t.Text = tensor.Int64, storage, nil
-	return nil
+func measuredNumbers(s *spec.Spec, f *spec.Feature) *spec.Feature {
+	measured := measuredValues(s, f)
+	measured.DType = widest(f.DType)
+	return measured
 }
 
-func (f *feature) notInVocabulary(text []byte) error {
-	const searched = 1000
-	problem := fault.Content("unknown_value", "%s is not among the vocabulary's %d values", fault.Quote(text), len(f.vocabulary)).
-		WithHint(`add it to "vocabulary", or set "unknown" to the id for unlisted values`)
-	if len(f.vocabulary) > 0 && len(f.vocabulary) <= searched {
-		problem.Detail += "; the nearest is " + fault.Quote(fault.Nearest(string(text), slices.Sorted(maps.Keys(f.vocabulary))))
-	}
-	return problem
-}
-
-// storeNumbers casts one source's values, after its offset or standardisation.
-func (f *feature) storeNumbers(source int, dst []byte, dtype tensor.DType, stride int, values *tensor.Tensor) error {
-	if f.offsets == nil && f.mean == nil {
-		if bad := dtype.Cast(dst, stride, values); bad >= 0 {
-			return cannotHold(dtype, values.Show(bad))
-		}
+func (n *numbers) extract(x *Extractor) error {
+	if n.plain && n.extractPlain(x) {
 		return nil
 	}
-	for i := range values.Len() {
-		if f.mean != nil {
-			if !dtype.PutFloat(dst[i*stride:], (values.Float(i)-f.mean[source])/f.std[source]) {
-				return cannotHold(dtype, values.Show(i)+" once standardised")
-			}
-		} else if !putShifted(dst[i*stride:], dtype, values, i, f.offsets[source]) {
-			return cannotHold(dtype, values.Show(i)+" plus the offset")
+	return x.extractStacked(n.feature, n)
+}
+
+// extractPlain is the short way for tables of numbers. It gives up on all that is unusual, every error included.
+func (n *numbers) extractPlain(x *Extractor) bool {
+	dst := x.column(n.feature).Slot(x.slot)
+	dtype := n.DType
+	size := dtype.Size()
+	fields := x.fieldsOf(n.feature)
+	for i := range fields {
+		if !putScalar(dst[i*size:], dtype, &fields[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func putScalar(dst []byte, dtype tensor.DType, v *record.Value) bool {
+	switch v.Kind {
+	case record.Text:
+		return len(v.Bytes) == 1 && putCell(dst, dtype, dtype, v.Notation, v.Bytes[0])
+	case record.Numbers:
+		number := v.Tensor()
+		return len(v.Data) == v.DType.Size() && !v.Nested() && len(v.Valid) == 0 && dtype.Put(dst, &number, 0)
+	}
+	return false
+}
+
+// putCell stores a cell's number as dtype. If it is written as an integer, exact must be able to hold it.
+func putCell(dst []byte, dtype, exact tensor.DType, notation record.Notation, cell []byte) bool {
+	if dtype.IsInteger() {
+		if whole, ok := notation.Int(cell); ok {
+			return dtype.PutInt(dst, whole)
+		}
+	} else if number, ok := notation.Float(cell); ok {
+		return dtype.PutFloat(dst, number) && (math.Abs(number) <= tensor.MaxRounded || !rounds(exact, notation, cell))
+	}
+	flag, ok := notation.Bool(cell)
+	return ok && !notation.MissingNumber(cell) && dtype.PutInt(dst, zeroOrOne(flag))
+}
+
+// rounds is true if the cell is written as an integer that dtype cannot hold. Any fits the zero DType.
+func rounds(dtype tensor.DType, notation record.Notation, cell []byte) bool {
+	if dtype == 0 || bytes.ContainsAny(cell, ".,eE") {
+		return false
+	}
+	whole, ok := notation.Int(cell)
+	return ok && !dtype.PutInt(make([]byte, widestSize), whole)
+}
+
+// exactType must hold the integers that are read. It is 0 if they are standardised before they are rounded.
+func (n *numbers) exactType() tensor.DType {
+	if n.mean != nil {
+		return 0
+	}
+	return n.DType
+}
+
+func (n *numbers) length(x *Extractor) (uint32, error) { return x.stackedLength(n.feature, n) }
+
+func (n *numbers) isMissingCell(notation record.Notation, cell []byte) bool {
+	return n.Raw == nil && !n.Serialized && notation.MissingNumber(cell)
+}
+
+func (n *numbers) read(x *Extractor, source int, v *record.Value) error {
+	v, err := x.opened(v)
+	switch {
+	case err != nil:
+		return err
+	case n.Serialized:
+		return x.readSerialized(n.feature, source, v, false)
+	case holdsArrays(v):
+		return x.readArrays(n.feature, source, v)
+	case n.Raw != nil:
+		return x.readRaw(n.feature, source, v)
+	case n.hasCells(v):
+		return n.readCells(x, source, v)
+	}
+	return n.readStored(x, source, v)
+}
+
+func (n *numbers) readStored(x *Extractor, source int, v *record.Value) error {
+	p := &x.part
+	// The parser's list can be eight times the size of its record.
+	if err := x.charge(v.Len(), v.DType.Size()); err != nil {
+		return err
+	}
+	x.markNulls(v)
+	switch {
+	case v.Kind != record.Numbers && len(p.gaps) < v.Len():
+		return n.wrongKind(source, v)
+	case v.Kind != record.Numbers || len(p.gaps) > 0:
+		if err := n.widen(x, source, v); err != nil {
+			return err
+		}
+	default:
+		p.DType = v.DType
+		p.Data = v.Data
+	}
+	return x.shapeValue(n.feature, source, v)
+}
+
+// widen copies the elements of v that are not null into the type of the default.
+func (n *numbers) widen(x *Extractor, source int, v *record.Value) error {
+	if err := n.makeRoom(x, v.Len()); err != nil {
+		return err
+	}
+	stored := v.Tensor()
+	for i, valid := range v.Valid {
+		if !valid {
+			continue
+		}
+		dst := x.part.Data[i*widestSize:]
+		fits := n.exactType() == 0 || n.offsets != nil || n.DType.Put(dst, &stored, i)
+		if !fits || !x.part.DType.Put(dst, &stored, i) {
+			return n.cannotHold(source, stored.Show(i))
 		}
 	}
 	return nil
 }
 
-func putShifted(dst []byte, dtype tensor.DType, values *tensor.Tensor, i int, offset int64) bool {
-	if values.DType.IsFloat() {
-		return dtype.PutFloat(dst, values.Float(i)+float64(offset))
-	}
-	value := values.Int(i)
-	return (value+offset > value) == (offset > 0) && dtype.PutInt(dst, value+offset)
+func (n *numbers) makeRoom(x *Extractor, count int) (err error) {
+	x.part.DType = widest(n.DType)
+	x.part.Data, err = x.buffers.Alloc(count * widestSize)
+	return err
 }
 
-func cannotHold(dtype tensor.DType, value string) error {
-	return fault.Content("bad_cast", "%v cannot hold the value %s", dtype, value).
-		WithHint(`use a "dtype" that can: a float for fractions, a wider type such as "int64" or "float64" for large values`)
+func (n *numbers) readCells(x *Extractor, source int, v *record.Value) error {
+	if err := x.gather(n.feature, n, source, v, nil); err != nil {
+		return err
+	}
+	if err := n.makeRoom(x, len(x.cells.items)); err != nil {
+		return err
+	}
+	notation := notationOf(v)
+	exact := n.exactType()
+	for i, item := range x.cells.items {
+		if putCell(x.part.Data[i*widestSize:], x.part.DType, exact, notation, item) || notation.MissingNumber(item) {
+			continue
+		}
+		x.blamedRow = x.cells.rows[i]
+		if n.DType.IsFloat() && rounds(exact, notation, item) {
+			return n.cannotHold(source, string(item))
+		}
+		return explain(notation.WhyNot(item), "%v is not %v", n.From[source], n.DType)
+	}
+	return x.shapeCells(n.feature, source, v)
 }

@@ -1,12 +1,38 @@
 package feature
 
 import (
-	"fmt"
 	"slices"
 
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/tensor"
 )
+
+// shapeValue shapes x.part, which has v's elements, as they nest in v.
+func (x *Extractor) shapeValue(f *feature, source int, v *record.Value) error {
+	p := &x.part
+	switch {
+	case len(v.Shape) > 0:
+		return f.shapeArray(p, source, v.Shape)
+	case len(v.Offsets) > 2:
+		return f.shapeDeep(p, source, v)
+	case v.Nested():
+		x.steps = elementsOfSteps(x.steps[:0], v)
+		return f.shapeSteps(p, source, x.steps)
+	}
+	return f.shapeFlat(p, source)
+}
+
+// sized appends shape to dst with every varying axis set to size.
+func sized(dst, shape tensor.Shape, size int) tensor.Shape {
+	for _, given := range shape {
+		if given == tensor.Varying {
+			given = size
+		}
+		dst = append(dst, given)
+	}
+	return dst
+}
 
 // reshape appends to dst the sizes that make count elements fit shape.
 func reshape(dst, shape tensor.Shape, count int) (tensor.Shape, error) {
@@ -23,8 +49,8 @@ func reshape(dst, shape tensor.Shape, count int) (tensor.Shape, error) {
 	case count == 0:
 		return sized(dst[:start], shape, 0), nil
 	case shape[axis+1:].Varies():
-		return dst, fault.Content("wrong_count", "a flat list of %d cannot settle more than one varying axis of %v", count, shape).
-			WithHint(`fix all sizes but one, or use "shape": [-1]`)
+		return dst, fault.Content("wrong_count", "a flat list of %d cannot settle more than one varying axis of %v",
+			count, shape).WithHint(`fix all sizes but one, or use "shape": [-1]`)
 	case count%unit != 0:
 		return dst, fault.Content("wrong_count", "expected a multiple of %d for the shape %v, found %d", unit, shape, count).
 			WithHint(`use "shape": [-1] to see the values as they are`)
@@ -33,50 +59,29 @@ func reshape(dst, shape tensor.Shape, count int) (tensor.Shape, error) {
 	return dst, nil
 }
 
-func (f *feature) shapeFlat(p *part, index int) (err error) {
-	if p.Shape, err = reshape(p.Shape, f.Shape, p.Len()); err != nil {
-		return explain(err, "%v has the wrong number of values", f.From[index])
+func (f *feature) shapeFlat(p *part, source int) (err error) {
+	p.Shape, err = reshape(p.Shape, f.Shape, p.Len())
+	if err != nil {
+		return explain(err, "%v has the wrong number of values", f.From[source])
 	}
 	return nil
 }
 
-// shapeSteps shapes a list whose steps have the given element counts.
-func (f *feature) shapeSteps(p *part, index int, steps []int) (err error) {
-	key := f.From[index]
+// shapeArray shapes an array that states its own sizes. It may be flattened, but not cut into other rows.
+func (f *feature) shapeArray(p *part, source int, found tensor.Shape) error {
 	switch {
-	case len(f.Shape) == 0 && p.Len() == 1:
+	case fits(found, f.Shape):
+		p.Shape = append(p.Shape, found...)
 		return nil
-	case len(f.Shape) == 0:
-		return fault.Content("wrong_count", "expected one value, but %v is a list of %d steps", key, len(steps)).WithHint("%s", stepsHint(steps))
-	case f.Shape[0] != tensor.Varying && f.Shape[0] != len(steps):
-		return fault.Content("wrong_count", "expected %d steps for the shape %v, but %v has %d", f.Shape[0], f.Shape, key, len(steps)).WithHint("%s", stepsHint(steps))
+	case len(found) <= 1, len(f.Shape) <= 1 && !f.Serialized:
+		return f.shapeFlat(p, source)
 	}
-	for step, count := range steps {
-		if p.items, err = reshape(p.items, f.Shape[1:], count); err != nil {
-			return explain(err, "step %d of %v has the wrong number of values", step, key).WithHint("%s", stepsHint(steps))
-		}
-	}
-	p.Shape = append(p.Shape, f.Shape...)
-	p.Shape[0] = len(steps)
-	f.Shape.Enclose(p.Shape, p.items)
-	return nil
+	return fault.Content("shape_mismatch", "expected the shape %v, but the tensor in %v has %v",
+		f.Shape, f.From[source], found).WithHint(`use "shape": %v, with -1 for each size that varies`, found)
 }
 
-func stepsHint(steps []int) string {
-	shape := tensor.Shape{tensor.Varying}
-	switch {
-	case len(steps) == 0:
-	case slices.Min(steps) != slices.Max(steps) || steps[0] == 0:
-		shape = append(shape, tensor.Varying)
-	case steps[0] > 1:
-		shape = append(shape, steps[0])
-	}
-	return `steps come first: this record fits "shape": ` + shape.String()
-}
-
-// explain puts a lead before an error's detail.
-func explain(err error, lead string, args ...any) *fault.Error {
-	problem := *fault.From(err)
-	problem.Detail = fmt.Sprintf(lead, args...) + ": " + problem.Detail
-	return &problem
+func fits(found, shape tensor.Shape) bool {
+	return slices.EqualFunc(found, shape, func(size, wanted int) bool {
+		return wanted == tensor.Varying || size == wanted
+	})
 }

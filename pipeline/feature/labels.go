@@ -1,0 +1,146 @@
+package feature
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+
+	"batchwell/pipeline/fault"
+	"batchwell/pipeline/record"
+	"batchwell/pipeline/spec"
+	"batchwell/pipeline/tensor"
+)
+
+// labels serves the ids that a vocabulary gives to strings.
+type labels struct {
+	caster
+	// ids is empty when only lengths are wanted.
+	ids map[string]int64
+}
+
+func compileLabels(s *Set, f *feature) (kind, error) {
+	l := &labels{caster: newCaster(f), ids: f.Vocabulary.IDs}
+	if l.ids == nil {
+		l.ids = map[string]int64{}
+		for id, key := range slices.Concat(f.Vocabulary.List, s.env.Vocabularies[f.layout.Name]) {
+			l.ids[key] = int64(id)
+		}
+	}
+	return l, f.compileDefaults(l.parseDefault)
+}
+
+func measuredLabels(s *spec.Spec, f *spec.Feature) *spec.Feature {
+	measured := measuredNumbers(s, f)
+	measured.Vocabulary = &spec.Vocabulary{}
+	measured.Unknown = new(int64)
+	return measured
+}
+
+// parseDefault takes strings of the vocabulary, or ids.
+func (l *labels) parseDefault(elements []any) (literal, error) {
+	if !slices.ContainsFunc(elements, isString) {
+		return parseElements(elements, l.DType)
+	}
+	value, err := parseElements(elements, tensor.String)
+	if err != nil {
+		return value, err
+	}
+	keys := value.Text
+	value.Tensor = tensor.Tensor{DType: widest(l.DType), Data: make([]byte, len(keys)*widestSize)}
+	for i, key := range keys {
+		id, known := l.lookUp(key, false)
+		if !known {
+			return value, l.notInVocabulary(key).WithHint(`make the default an id, such as -1, or set "unknown"`)
+		}
+		value.DType.PutInt(value.Data[i*widestSize:], id)
+	}
+	return value, nil
+}
+
+func isString(element any) bool {
+	_, is := element.(string)
+	return is
+}
+
+func (l *labels) extract(x *Extractor) error { return x.extractStacked(l.feature, l) }
+
+func (l *labels) length(x *Extractor) (uint32, error) { return x.stackedLength(l.feature, l) }
+
+func (l *labels) isMissingCell(notation record.Notation, cell []byte) bool {
+	return l.isMissingString(notation, cell)
+}
+
+func (l *labels) read(x *Extractor, source int, v *record.Value) error {
+	v, err := x.opened(v)
+	if err != nil {
+		return err
+	}
+	if l.Serialized {
+		err = x.readSerialized(l.feature, source, v, true)
+	} else {
+		err = x.readStrings(l.feature, l, source, v, l.lists)
+	}
+	if err != nil {
+		return err
+	}
+	return l.number(x, l.hasCells(v) && !l.Serialized)
+}
+
+func (l *labels) lists(key []byte) bool {
+	_, listed := l.ids[string(key)]
+	return listed || len(l.ids) == 0
+}
+
+// number replaces the strings of x.part with their ids.
+func (l *labels) number(x *Extractor, areCells bool) (err error) {
+	p := &x.part
+	keys := p.Text
+	p.Text = nil
+	p.DType = widest(l.DType)
+	p.Data, err = x.buffers.Alloc(len(keys) * widestSize)
+	if err != nil {
+		return err
+	}
+	gaps := p.gaps
+	for i, key := range keys {
+		if len(gaps) > 0 && gaps[0] == i {
+			gaps = gaps[1:]
+			continue
+		}
+		id, known := l.lookUp(key, areCells)
+		if !known {
+			if areCells {
+				x.blamedRow = x.cells.rows[i]
+			}
+			return l.notInVocabulary(key)
+		}
+		p.DType.PutInt(p.Data[i*widestSize:], id)
+	}
+	return nil
+}
+
+// lookUp tries a cell as it is, since a listed key may have spaces of its own, and then trimmed.
+func (l *labels) lookUp(key []byte, isCell bool) (id int64, known bool) {
+	id, known = l.ids[string(key)]
+	if !known && isCell {
+		id, known = l.ids[string(bytes.TrimSpace(key))]
+	}
+	if !known && l.Unknown != nil {
+		return *l.Unknown, true
+	}
+	return id, known
+}
+
+func (l *labels) notInVocabulary(key []byte) *fault.Error {
+	const searched = 1000
+	problem := fault.Content("unknown_value", "%s is not among the vocabulary's %d values", fault.Quote(key), len(l.ids)).
+		WithHint(`add it to "vocabulary", or set "unknown" to the id for unlisted values`)
+	if len(l.ids) > searched {
+		return problem
+	}
+	if near := fault.Near(string(key), slices.Sorted(maps.Keys(l.ids))); near != "" {
+		problem.Detail += fmt.Sprint("; the nearest is ", fault.Quote(near))
+	}
+	return problem
+}

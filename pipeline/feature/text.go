@@ -1,0 +1,101 @@
+package feature
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"batchwell/imaging"
+	"batchwell/pipeline/fault"
+	"batchwell/pipeline/record"
+	"batchwell/pipeline/tensor"
+)
+
+// text serves strings and bytes.
+type text struct{ *feature }
+
+func compileText(_ *Set, f *feature) (kind, error) {
+	return text{f}, f.compileDefaults(func(elements []any) (literal, error) { return parseElements(elements, f.DType) })
+}
+
+func (t text) extract(x *Extractor) error { return x.extractStacked(t.feature, t) }
+
+func (t text) length(x *Extractor) (uint32, error) { return x.stackedLength(t.feature, t) }
+
+func (t text) isMissingCell(notation record.Notation, cell []byte) bool {
+	return t.isMissingString(notation, cell)
+}
+
+func (t text) read(x *Extractor, source int, v *record.Value) error {
+	v, err := x.opened(v)
+	if err != nil {
+		return err
+	}
+	if t.Serialized {
+		return x.readSerialized(t.feature, source, v, true)
+	}
+	if err := x.readStrings(t.feature, t, source, v, nil); err != nil {
+		return err
+	}
+	if v.Kind == record.Text && len(v.Verbatim) > 0 && !x.splitters[t.column].splits {
+		for i := range x.part.Text {
+			x.part.Text[i] = v.Verbatim[x.cells.rows[i]]
+		}
+	}
+	return nil
+}
+
+func (t text) store(x *Extractor, _ int, dst []byte, stride int) error {
+	first, err := x.column(t.feature).Intern(x.slot, x.part.Text)
+	if err != nil {
+		return err
+	}
+	for i, element := range x.part.Text {
+		if t.DType == tensor.String && !utf8.Valid(element) {
+			return notUTF8(element)
+		}
+		t.layout.Stored().PutInt(dst[i*stride:], int64(first+i))
+	}
+	return nil
+}
+
+func notUTF8(element []byte) error {
+	if imaging.IsImage(element) {
+		return fault.Content("not_utf8", "expected UTF-8 text, found an encoded image").
+			WithHint(`replace the dtype with "image": {} to decode it, or use "dtype": "bytes"`)
+	}
+	return fault.Content("not_utf8", "expected UTF-8 text, found %s", fault.Quote(element)).
+		WithHint(`use "dtype": "bytes" for binary values`)
+}
+
+// readStrings sets x.part to the shaped strings of a value.
+func (x *Extractor) readStrings(f *feature, rule cellRule, source int, v *record.Value, known func([]byte) bool) error {
+	p := &x.part
+	p.DType = tensor.Bytes
+	if f.hasCells(v) {
+		if err := x.gather(f, rule, source, v, known); err != nil {
+			return err
+		}
+		p.Text = x.cells.items
+		return x.shapeCells(f, source, v)
+	}
+	x.markNulls(v)
+	switch {
+	case len(p.gaps) == v.Len():
+		p.Text = make([][]byte, v.Len())
+	case v.Kind == record.Numbers:
+		return f.wrongKind(source, v)
+	case len(p.gaps) > 0:
+		p.Text = slices.Clone(v.Bytes)
+	default:
+		p.Text = v.Bytes
+	}
+	return x.shapeValue(f, source, v)
+}
+
+// isMissingString is the cellRule of strings. Where nothing can stand for it, an empty one is a value.
+func (f *feature) isMissingString(notation record.Notation, cell []byte) bool {
+	if f.Serialized {
+		return false
+	}
+	return notation.MissingString(cell) || len(cell) == 0 && (f.Default != nil || f.Shape.Varies())
+}
