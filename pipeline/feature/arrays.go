@@ -3,11 +3,11 @@ package feature
 import (
 	"slices"
 
+	"batchwell/pipeline/example"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/limit"
 	"batchwell/pipeline/npy"
 	"batchwell/pipeline/record"
-	"batchwell/pipeline/source/example"
 	"batchwell/pipeline/tensor"
 )
 
@@ -38,7 +38,8 @@ func (x *Extractor) readSerialized(f *feature, source int, v *record.Value, want
 	}
 	p := &x.part
 	if len(v.Bytes) > 0 && p.DType.IsText() != wantsText {
-		return fault.Content("wrong_type", "expected %v, but the tensor in %v holds %v", f.DType, f.From[source], p.DType).
+		return fault.Content("wrong_type", "expected %v, but the tensor in %v holds %v", f.DType, f.From[source],
+			p.DType).
 			WithHint(`set "dtype" to %q`, p.DType)
 	}
 	return f.shapeArray(p, source, found)

@@ -58,7 +58,8 @@ func compileBoxes(s *Set, f *feature) (kind, error) {
 
 func (b *boxes) checkCanDropRows() error {
 	if b.Boxes.With == nil {
-		return invalid("boxes.with is required, because a transform of %s can crop a box away", fault.Quote(b.Boxes.Image)).
+		return invalid("boxes.with is required, because a transform of %s can crop a box away",
+			fault.Quote(b.Boxes.Image)).
 			WithHint(`list the features that have a row for each box, such as "with": ["labels"], or write "with": []`)
 	}
 	for _, list := range append([]*feature{b.feature}, b.with...) {
@@ -148,7 +149,8 @@ func (b *boxes) moveColumns(x *Extractor, coordinates []float64) error {
 		}
 		dst, err := x.column(other).Reserve(x.slot, tensor.Shape{len(moved)}, nil)
 		if err == nil {
-			err = column.cast(0, dst, other.DType.Size(), &tensor.Tensor{DType: tensor.Float64, Data: tensor.BytesOf(moved)})
+			values := tensor.Tensor{DType: tensor.Float64, Data: tensor.BytesOf(moved)}
+			err = column.cast(0, dst, other.DType.Size(), &values)
 		}
 		if err != nil {
 			return fault.From(err).At(fault.Place{Feature: other.layout.Name})

@@ -64,8 +64,9 @@ func TestBoxesAreToldByTheirNames(t *testing.T) {
 	x := newFixture(t, typed())
 	for from, isBox := range map[string]bool{
 		`"objects.bbox"`: true, `"boxes"`: true, `"XMin"`: true, `"bbox_x_max"`: true,
-		`["x1", "y1", "x2", "y2"]`: true, `["x", "y", "width", "height"]`: true, `["bbox_x", "bbox_y", "bbox_w", "bbox_h"]`: true,
-		`"image/object/bbox/label"`: false, `"box_id"`: false, `"num_boxes"`: false, `"fluxmax"`: false,
+		`["x1", "y1", "x2", "y2"]`: true, `["x", "y", "width", "height"]`: true,
+		`["bbox_x", "bbox_y", "bbox_w", "bbox_h"]`: true,
+		`"image/object/bbox/label"`:                false, `"box_id"`: false, `"num_boxes"`: false, `"fluxmax"`: false,
 		`["x1", "x2"]`: false, `["width", "height"]`: false,
 	} {
 		_, err := x.extractor(flipped + v(`"dtype": "float32", "shape": [-1], "from": `+from))

@@ -13,7 +13,8 @@ const greyFiles = `"image": {"dir": ".", "channels": 1}`
 
 func TestFileNamesAreTrimmedAndSplit(t *testing.T) {
 	x := newFixture(t, typed(fields{
-		"v": cellsOf(" a.png "), "spaced": cellsOf(" b.png"), "list": cellsOf("a.png|a.png"), "rows": rowsOf("a.png,b.png"),
+		"v": cellsOf(" a.png "), "spaced": cellsOf(" b.png"),
+		"list": cellsOf("a.png|a.png"), "rows": rowsOf("a.png,b.png"),
 	}))
 	x.writeFile("a.png", greyRow(1))
 	x.writeFile(" b.png", greyRow(2))

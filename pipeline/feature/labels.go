@@ -134,7 +134,8 @@ func (l *labels) lookUp(key []byte, isCell bool) (id int64, known bool) {
 
 func (l *labels) notInVocabulary(key []byte) *fault.Error {
 	const searched = 1000
-	problem := fault.Content("unknown_value", "%s is not among the vocabulary's %d values", fault.Quote(key), len(l.ids)).
+	problem := fault.Content("unknown_value", "%s is not among the vocabulary's %d values", fault.Quote(key),
+		len(l.ids)).
 		WithHint(`add it to "vocabulary", or set "unknown" to the id for unlisted values`)
 	if len(l.ids) > searched {
 		return problem

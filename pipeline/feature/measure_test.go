@@ -67,7 +67,8 @@ func TestALengthsKeyOutlivesOtherEdits(t *testing.T) {
 	for _, keys := range []string{
 		list, list + `, "from": "w"`, list + `, "default": 0`, list + `, "separator": ":"`,
 		`"dtype": "int64", "shape": [-1, 2]`, `"raw": {"dtype": "int64"}, "shape": [-1]`,
-		`"image": {}`, `"image": {"orientation": "upright"}`, `"image": {"transforms": [{"resize": {"short_side": 8}}]}`,
+		`"image": {}`, `"image": {"orientation": "upright"}`,
+		`"image": {"transforms": [{"resize": {"short_side": 8}}]}`,
 	} {
 		if seen[key(keys)] {
 			t.Errorf("%s shares its key", keys)

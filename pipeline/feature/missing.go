@@ -117,7 +117,8 @@ func (x *Extractor) missing(f *feature, source int, v *record.Value) error {
 		present = record.KeyNames(x.Reader, x.loaded)
 	}
 	if key.ByNumber || len(present) == 0 || slices.Contains(present, key.Name) {
-		return fault.Content("missing_value", "the record has no value for %v", key).WithHint("%s", f.remedyForMissing())
+		return fault.Content("missing_value", "the record has no value for %v", key).
+			WithHint("%s", f.remedyForMissing())
 	}
 	advice := `set "from" to one of those.`
 	if near := fault.Near(key.Name, present); near != "" {

@@ -77,7 +77,8 @@ func (f *feature) shapeDeep(p *part, source int, v *record.Value) error {
 		var rectangular bool
 		p.items, rectangular = appendItemShape(p.items, v, item, f.Shape[1:])
 		if !rectangular {
-			return fault.Content("shape_mismatch", "item %d of %v holds lists of different lengths", item, f.From[source]).
+			return fault.Content("shape_mismatch", "item %d of %v holds lists of different lengths", item,
+				f.From[source]).
 				WithHint(`only a list's own items may differ in size; pad the inner lists, or set "on_error": "skip"`)
 		}
 		if found := tensor.Shape(p.items[start:]); !fits(found, f.Shape[1:]) {

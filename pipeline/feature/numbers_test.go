@@ -80,7 +80,8 @@ func npyOf(shape string, elements ...byte) string {
 
 func TestArraysKeepTheirShape(t *testing.T) {
 	file := npyOf("(2, 3)", 1, 2, 3, 4, 5, 6)
-	stated := record.Value{Kind: record.Numbers, DType: tensor.Uint8, Data: []byte{1, 2, 3, 4, 5, 6}, Shape: []int{2, 3}}
+	stated := intsOf(1, 2, 3, 4, 5, 6)
+	stated.Shape = tensor.Shape{2, 3}
 	for _, array := range []record.Value{stringsOf(file), cellsOf(file), stated} {
 		x := newFixture(t, typed(fields{"v": array}))
 		x.expect(v(`"dtype": "float32", "shape": [-1, 3]`), "[[1 2 3] [4 5 6]]")

@@ -52,7 +52,8 @@ func reshape(dst, shape tensor.Shape, count int) (tensor.Shape, error) {
 		return dst, fault.Content("wrong_count", "a flat list of %d cannot settle more than one varying axis of %v",
 			count, shape).WithHint(`fix all sizes but one, or use "shape": [-1]`)
 	case count%unit != 0:
-		return dst, fault.Content("wrong_count", "expected a multiple of %d for the shape %v, found %d", unit, shape, count).
+		return dst, fault.Content("wrong_count", "expected a multiple of %d for the shape %v, found %d", unit, shape,
+			count).
 			WithHint(`use "shape": [-1] to see the values as they are`)
 	}
 	dst[start+axis] = count / unit

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/finder"
 )
 
 // Length is replaced by Measure.
@@ -28,7 +28,7 @@ func (s *Set) HasInlineImages() bool { return slices.Contains(s.inlineImage, tru
 
 func (e Environment) finder(dirs []string) (Finder, error) {
 	if e.Finder == nil {
-		return source.NewImageFinder(e.Tree, dirs[0]), nil
+		return finder.NewImageFinder(e.Tree, dirs[0]), nil
 	}
 	return e.Finder(dirs)
 }

@@ -47,7 +47,8 @@ func Parse(content []byte, bound limit.Limit) (tensor.Tensor, error) {
 	}
 	element, known := elementTypes[h.elementType]
 	if !known {
-		return tensor.Tensor{}, fault.Content("bad_tensor", "the .npy array has elements of type %s, which are not plain numbers",
+		return tensor.Tensor{}, fault.Content("bad_tensor",
+			"the .npy array has elements of type %s, which are not plain numbers",
 			fault.Quote(h.elementType)).
 			WithHint(`save it with a dtype of bool, integers or floats, or read the file with "dtype": "bytes"`)
 	}

@@ -23,7 +23,8 @@ var everyKind = []Value{
 // describeValues writes all that a reader of the values can see.
 func describeValues(values []Value) (all []string) {
 	for _, v := range values {
-		text := fmt.Sprint(v.Kind, v.DType, v.Data, v.Bytes, v.Verbatim, v.Offsets, v.Shape, v.Valid)
+		text := fmt.Sprintf("%d %v %x %q %q %v %v %v",
+			v.Kind, v.DType, v.Data, v.Bytes, v.Verbatim, v.Offsets, v.Shape, v.Valid)
 		if v.Kind == Text {
 			decimal, missing := v.Notation.Settings()
 			text += fmt.Sprint(decimal, missing, missing == nil)

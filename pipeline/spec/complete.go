@@ -19,7 +19,7 @@ const (
 // features or their dtypes have been inferred.
 func (s *Spec) Complete(limits limit.Set) error {
 	c := &checker{limits: limits}
-	c.files(s)
+	c.patterns("files", s.Files)
 	c.csv(s.CSV)
 	c.split(s)
 	c.onError(s)
@@ -66,14 +66,6 @@ func (c *checker) choose(path string, value *string, choices ...string) {
 	if !slices.Contains(choices, *value) {
 		c.fail(invalid(path, "must be one of %s, not %s", fault.List(choices), fault.Quote(*value)).
 			WithHint("%s", fault.DidYouMean(*value, choices, "use one of those")))
-	}
-}
-
-func (c *checker) files(s *Spec) {
-	c.patterns("files", s.Files)
-	if s.Format != "" {
-		c.choose("format", &s.Format, FormatTFRecord, FormatCSV, FormatFolder, FormatTar)
-		c.require(s.CSV == nil || s.Format == FormatCSV, "csv", "applies only to CSV files", `remove "csv", or set "format" to "csv"`)
 	}
 }
 
@@ -135,7 +127,8 @@ func (c *checker) batch(s *Spec) {
 	c.choose("batch.mode", &b.Mode, ModePadded, ModeFixed, ModeRagged, ModeBucketed)
 	c.choose("batch.remainder", &b.Remainder, RemainderKeep, RemainderDrop, RemainderPad)
 	if b.PadMultiple != nil {
-		c.require(*b.PadMultiple >= 1 && *b.PadMultiple <= maxSize, "batch.pad_multiple", "must be from 1 to 2147483647",
+		c.require(*b.PadMultiple >= 1 && *b.PadMultiple <= maxSize, "batch.pad_multiple",
+			"must be from 1 to 2147483647",
 			"use a number such as 8")
 		c.require(b.Mode == ModePadded || b.Mode == ModeBucketed, "batch.pad_multiple",
 			"applies only where batches are padded", `remove it, or set "mode" to "padded"`)

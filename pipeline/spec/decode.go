@@ -20,14 +20,6 @@ const maxLiteral = 1 << 20
 // repeated keys and keys in another case, and its errors give the path.
 type decoder struct{ limits limit.Set }
 
-// An openObject has keys that are not the fields of a struct, and says itself where each one's value goes.
-type openObject interface {
-	// Member returns a pointer to decode a key's value into, or nil for an unknown key.
-	Member(key string) any
-	// Members lists the known keys.
-	Members() []string
-}
-
 func (d decoder) decode(document json.RawMessage, s *Spec) error {
 	return d.value("", document, reflect.ValueOf(s).Elem())
 }
@@ -41,8 +33,6 @@ func (d decoder) value(path string, raw json.RawMessage, into reflect.Value) err
 		into = into.Elem()
 	}
 	switch target := into.Addr().Interface().(type) {
-	case openObject:
-		return d.object(path, raw, into)
 	case json.Unmarshaler:
 	case *map[string]*Feature:
 		return d.features(path, raw, target)
@@ -67,16 +57,13 @@ func (d decoder) value(path string, raw json.RawMessage, into reflect.Value) err
 }
 
 func (d decoder) object(path string, raw json.RawMessage, into reflect.Value) error {
-	object, isOpen := into.Addr().Interface().(openObject)
-	if !isOpen {
-		object = fieldsOf(into)
-	}
+	fields := fieldsOf(into)
 	return members(path, raw, func(key string, value json.RawMessage) error {
-		target := object.Member(key)
-		if target == nil {
-			return unknownKey(path, key, object.Members())
+		field, known := fields[key]
+		if !known {
+			return unknownKey(path, key, slices.Sorted(maps.Keys(fields)))
 		}
-		return d.value(strings.TrimPrefix(path+"."+key, "."), value, reflect.ValueOf(target).Elem())
+		return d.value(strings.TrimPrefix(path+"."+key, "."), value, field)
 	})
 }
 
@@ -152,20 +139,14 @@ func holdsNull(raw json.RawMessage) bool {
 	}
 }
 
-// structFields has a pointer to each field of a struct, under its JSON key.
-type structFields map[string]any
-
-func fieldsOf(object reflect.Value) structFields {
-	fields := structFields{}
+// fieldsOf has each field of a struct under its JSON key.
+func fieldsOf(object reflect.Value) map[string]reflect.Value {
+	fields := map[string]reflect.Value{}
 	for _, field := range reflect.VisibleFields(object.Type()) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if name != "" && name != "-" {
-			fields[name] = object.FieldByIndex(field.Index).Addr().Interface()
+			fields[name] = object.FieldByIndex(field.Index)
 		}
 	}
 	return fields
 }
-
-func (f structFields) Member(key string) any { return f[key] }
-
-func (f structFields) Members() []string { return slices.Sorted(maps.Keys(f)) }

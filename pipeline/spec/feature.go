@@ -40,12 +40,14 @@ func (c *checker) keysFitKind(path string, f *Feature) {
 	exclude("image", `move "mean" and "std" inside "image"`, "mean", "std")
 	exclude("image", `"image" decodes JPEG, PNG and the like; read bare pixels with "raw" or "serialized" and a "shape"`,
 		"raw", "serialized")
-	exclude("image", "remove one of them, or make it a feature of its own", append(values, "boxes", "mask", "geometry")...)
+	exclude("image", "remove one of them, or make it a feature of its own",
+		append(values, "boxes", "mask", "geometry")...)
 	exclude("mask", "a mask is one image whose values are kept as they are",
 		append(values, "shape", "separator", "boxes", "geometry")...)
 	exclude("geometry", "geometry takes all it needs from its image",
 		append(values, "from", "shape", "separator", "pad", "pad_to", "truncate", "boxes")...)
-	exclude("boxes", "box coordinates are changed only by their image's transforms", "vocabulary", "offset", "mean", "std")
+	exclude("boxes", "box coordinates are changed only by their image's transforms", "vocabulary", "offset", "mean",
+		"std")
 	exclude("raw", "keep the one that matches how the bytes were written", "serialized", "vocabulary")
 	exclude("separator", "keep the one that matches how the values were written", "raw", "serialized")
 }
@@ -119,7 +121,8 @@ func (c *checker) vocabulary(path string, f *Feature) {
 	c.require(!f.DType.IsText(), path, "gives ids, so the dtype must be numeric", `set "dtype" to "int64"`)
 	if v.Files != nil {
 		c.patterns(path+".files", v.Files)
-		c.require(!f.Serialized, path+".files", "cannot be collected from serialized tensors", "list the values instead")
+		c.require(!f.Serialized, path+".files", "cannot be collected from serialized tensors",
+			"list the values instead")
 		return
 	}
 	c.require(len(v.List)+len(v.IDs) > 0, path, "is empty", `list the values, or give {"files": ...} to collect them`)
@@ -137,7 +140,7 @@ func (c *checker) vocabulary(path string, f *Feature) {
 func givenKeys(f *Feature) map[string]bool {
 	given := map[string]bool{}
 	for key, field := range fieldsOf(reflect.ValueOf(f).Elem()) {
-		given[key] = !reflect.ValueOf(field).Elem().IsZero()
+		given[key] = !field.IsZero()
 	}
 	return given
 }

@@ -95,8 +95,10 @@ func (f valueRules) check(c *checker, path string) {
 	c.require(f.PadTo == nil || f.Shape.Varies(), path+".pad_to", "applies only to a shape with a varying axis",
 		`add "shape": [-1]`)
 	if f.Raw != nil {
-		c.require(f.Raw.DType.Size() > 0, path+".raw.dtype", "must be a numeric dtype", `write "raw": {"dtype": "uint8"}`)
-		c.require(!f.DType.IsText(), path+".dtype", `must be numeric with "raw"`, `remove "raw" to get the bytes as they are`)
+		c.require(f.Raw.DType.Size() > 0, path+".raw.dtype", "must be a numeric dtype",
+			`write "raw": {"dtype": "uint8"}`)
+		c.require(!f.DType.IsText(), path+".dtype", `must be numeric with "raw"`,
+			`remove "raw" to get the bytes as they are`)
 	}
 }
 
@@ -128,7 +130,8 @@ func (f maskRules) impliedDType() tensor.DType { return tensor.Uint8 }
 
 func (f maskRules) check(c *checker, path string) {
 	c.sources(path, f.Feature)
-	c.require(!f.DType.IsText(), path+".dtype", "must be numeric for a mask", `use "uint8", or "int32" for 16-bit masks`)
+	c.require(!f.DType.IsText(), path+".dtype", "must be numeric for a mask",
+		`use "uint8", or "int32" for 16-bit masks`)
 	c.require(len(f.From) == 1, path+".from", "must name one source for a mask", "make each mask a feature of its own")
 	if f.Pad == nil && f.DType != tensor.Bool {
 		c.require(f.DType != tensor.Int8, path+".pad", "is 255 by default, which int8 cannot hold",

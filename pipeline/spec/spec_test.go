@@ -44,11 +44,10 @@ var refusals = map[string]string{
 
 	top(`"files": "e"`):                                  "twice",
 	top(`"shuffle": true`):                               "?shuffle=true",
-	top(`"format": "tfrecords"`):                         `did you mean "tfrecord"`,
-	top(`"format": "tar", "csv": {}`):                    "only to CSV",
 	top(`"csv": {"delimiter": "tab"}`):                   "one character",
 	top(`"csv": {"skip_rows": -1}`):                      "negative",
 	top(`"split": [0.8, 0.2]`):                           "from < to",
+	top(`"batch": {"mode": "paded"}`):                    `did you mean "padded"`,
 	top(`"split_by": "id"`):                              `needs "split"`,
 	top(`"max_skipped": 1`):                              "on_error",
 	top(`"features": {}`):                                "inferred",
@@ -87,9 +86,13 @@ var refusals = map[string]string{
 	feature(`"shape": [-1, 4], "boxes": {"image": "i"}`):               "format is required",
 	feature(`"shape": [4], "boxes": {"image": "i", "format": "xyxy"}`): "normalized is required",
 
-	feature(`"dtype": "int8", "mask": {"image": "i"}`):                                                                 "255 by default",
-	top(`"features": {"i": {"image": {}, "pad_to": [2, 2], "truncate": true}, "v": {` + boxes + `}}`):                  "cannot follow",
-	top(`"features": {"i": {"image": {}}, "l": {"shape": [-1]}, "v": {"pad_to": 2, "truncate": true, ` + boxes + `}}`): "not truncated",
+	feature(`"dtype": "int8", "mask": {"image": "i"}`): "255 by default",
+	feature(`"shape": [-1, 4], "boxes": {"image": "i", "format": "xyxy", "normalized": true,
+		"without": ["w"]}`): "boxes.without must name a feature",
+	top(`"features": {"i": {"image": {}, "pad_to": [2, 2], "truncate": true},
+		"v": {` + boxes + `}}`): "cannot follow",
+	top(`"features": {"i": {"image": {}}, "l": {"shape": [-1]},
+		"v": {"pad_to": 2, "truncate": true, ` + boxes + `}}`): "not truncated",
 
 	step(`{}`):                        "exactly one",
 	step(`{"resize": {"height": 8}}`): `"width"`,
@@ -104,7 +107,8 @@ var refusals = map[string]string{
 func TestRefusals(t *testing.T) {
 	for text, want := range refusals {
 		_, err := parse(text)
-		if err == nil || !strings.Contains(err.Error(), want) || fault.From(err).Hint == "" || fault.From(err).Kind == fault.Internal {
+		if err == nil || !strings.Contains(err.Error(),
+			want) || fault.From(err).Hint == "" || fault.From(err).Kind == fault.Internal {
 			t.Errorf("%.200s\n got %v\nwant %q and a hint", text, err, want)
 		}
 	}
@@ -131,7 +135,8 @@ func id(t *testing.T, text string) string {
 	return s.ID()
 }
 
-const short = `{"files": "d", "features": {"v": {"image": {"transforms": [{"random_flip": {}}]}}, "n": {"dtype": "int64", "default": 9007199254740993}}}`
+const short = `{"files": "d", "features": {"v": {"image": {"transforms": [{"random_flip": {}}]}},
+	"n": {"dtype": "int64", "default": 9007199254740993}}}`
 
 // Users store ids, in URLs and in the state folder.
 func TestIDIsPinned(t *testing.T) {
@@ -147,7 +152,8 @@ func TestIDIgnoresSpellingButNotMeaning(t *testing.T) {
 	}
 	spelledOut := `{"batch": {"size": 32, "mode": "padded"}, "files": ["d"], "csv": null, "features": {
 		"n": {"default": 9007199254740993, "from": ["n"], "shape": [], "dtype": "int64"},
-		"v": {"dtype": "uint8", "image": {"channels": 3, "antialias": true, "transforms": [{"random_flip": {"p": 0.5}}]}}}}`
+		"v": {"dtype": "uint8", "image": {"channels": 3, "antialias": true,
+			"transforms": [{"random_flip": {"p": 0.5}}]}}}}`
 	for _, text := range []string{"\ufeff" + short, string(wide), spelledOut} {
 		if id(t, text) != id(t, short) {
 			t.Errorf("another id for %q", text)
@@ -161,7 +167,8 @@ func TestIDIgnoresSpellingButNotMeaning(t *testing.T) {
 // FuzzSpec checks that what is accepted can be stored and read back unchanged.
 func FuzzSpec(f *testing.F) {
 	f.Add(short)
-	f.Add(top(`"csv": {"missing": [], "group_by": 0}, "split": [0, 1], "split_by": "a", "features": {"v": {"vocabulary": {"files": "d"}, "default": ""}}`))
+	f.Add(top(`"csv": {"missing": [], "group_by": 0}, "split": [0, 1], "split_by": "a",
+		"features": {"v": {"vocabulary": {"files": "d"}, "default": ""}}`))
 	for text := range refusals {
 		f.Add(text)
 	}
