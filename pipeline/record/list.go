@@ -13,7 +13,7 @@ const blanks = " \t\r\n\v\f"
 // SplitList appends the items of the list that text spells, to be read as dtype. An empty item is a gap.
 //
 // A list in brackets needs no separator, and nor does one of numbers. The separator " " is any run of blanks.
-func (n *Cells) SplitList(items [][]byte, text []byte, separator string, dtype tensor.DType) [][]byte {
+func (n Notation) SplitList(items [][]byte, text []byte, separator string, dtype tensor.DType) [][]byte {
 	text = bytes.TrimSpace(text)
 	if len(text) == 0 {
 		return items
@@ -44,8 +44,8 @@ func IsList(text []byte) bool {
 }
 
 // separatorOfNumbers takes a comma last, as it may be a decimal mark.
-func (n *Cells) separatorOfNumbers(text []byte, dtype tensor.DType) string {
-	mayBeDecimal := n.decimal == StatedComma || dtype.IsFloat() && n.mark != '.'
+func (n Notation) separatorOfNumbers(text []byte, dtype tensor.DType) string {
+	mayBeDecimal := n.decimal == StatedComma || dtype.IsFloat() && n.mark() != '.'
 	switch {
 	case bytes.Contains(text, []byte(", ")):
 		return ","

@@ -11,7 +11,7 @@ import (
 	"batchwell/pipeline/tensor"
 )
 
-func expectItems(t *testing.T, n *Cells, separator string, dtype tensor.DType, examples map[string]string) {
+func expectItems(t *testing.T, n Notation, separator string, dtype tensor.DType, examples map[string]string) {
 	t.Helper()
 	for text, want := range examples {
 		items := n.SplitList([][]byte{[]byte("kept")}, []byte(text), separator, dtype)

@@ -5,9 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"batchwell/pipeline/fault"
-	"batchwell/pipeline/tensor"
 )
 
 // Decimal says how text writes fractions.
@@ -27,57 +24,53 @@ const (
 
 var usualMissing = []string{"na", "n/a", "#n/a", "#na", "<na>", "nan", "-nan", "null", "none", "?", `\n`}
 
+// decimalMarks has the mark that needs no second look, or a digit if none is.
+var decimalMarks = [...]byte{Point: '.', Comma: ',', Either: '0', StatedPoint: '.', StatedComma: ','}
+
 // Notation says how Text writes numbers, missing values and lists.
-type Notation interface {
-	Int(text []byte) (int64, bool)
-	Float(text []byte) (float64, bool)
-	Bool(text []byte) (value, ok bool)
-	MissingNumber(text []byte) bool
-	MissingString(text []byte) bool
-	WhyNot(text []byte) *fault.Error
-	SplitList(items [][]byte, text []byte, separator string, dtype tensor.DType) [][]byte
-	Settings() (decimal Decimal, missing []string)
-}
-
-// Cells is the one Notation. It is immutable.
-type Cells struct {
+type Notation struct {
 	decimal Decimal
-	// mark is the decimal mark that needs no second look, or a digit if none is.
-	mark byte
 	// missing is nil for the usual markers.
-	missing        []string
-	missingNumbers []float64
+	missing *markers
 }
 
-// Plain reads text that is not from a table.
-var Plain = NewNotation(Point, nil)
+// markers is the spec's own list of missing values, and the numbers among them.
+type markers struct {
+	texts   []string
+	numbers []float64
+}
+
+// Plain reads text that is not from a table. It is the zero value.
+var Plain Notation
 
 // NewNotation takes the spec's markers of a missing value, or nil for the usual ones.
-func NewNotation(decimal Decimal, missing []string) *Cells {
-	n := &Cells{decimal: decimal, mark: '.'}
-	switch decimal {
-	case Comma, StatedComma:
-		n.mark = ','
-	case Either:
-		n.mark = '0'
+func NewNotation(decimal Decimal, missing []string) Notation {
+	n := Notation{decimal: decimal}
+	if missing == nil {
+		return n
 	}
-	if missing != nil {
-		n.missing = make([]string, len(missing))
-	}
+	n.missing = &markers{texts: make([]string, len(missing))}
 	for i, marker := range missing {
-		n.missing[i] = strings.TrimSpace(marker)
+		n.missing.texts[i] = strings.TrimSpace(marker)
 		if number, ok := n.anyFloat([]byte(marker)); ok {
-			n.missingNumbers = append(n.missingNumbers, number)
+			n.missing.numbers = append(n.missing.numbers, number)
 		}
 	}
 	return n
 }
 
 // Settings returns the arguments of NewNotation that give n. The caller must not change them.
-func (n *Cells) Settings() (decimal Decimal, missing []string) { return n.decimal, n.missing }
+func (n Notation) Settings() (decimal Decimal, missing []string) {
+	if n.missing == nil {
+		return n.decimal, nil
+	}
+	return n.decimal, n.missing.texts
+}
+
+func (n Notation) mark() byte { return decimalMarks[n.decimal] }
 
 // MissingNumber reports whether text is empty or marks a missing number.
-func (n *Cells) MissingNumber(text []byte) bool {
+func (n Notation) MissingNumber(text []byte) bool {
 	if len(text) > 0 && n.missing == nil && isDigit(text[0]) {
 		return false
 	}
@@ -89,29 +82,26 @@ func (n *Cells) MissingNumber(text []byte) bool {
 		return IsAnyOf(text, usualMissing)
 	case n.MissingString(text):
 		return true
-	case len(n.missingNumbers) == 0:
+	case len(n.missing.numbers) == 0:
 		return false
 	}
 	number, ok := n.anyFloat(text)
-	return ok && slices.Contains(n.missingNumbers, number)
+	return ok && slices.Contains(n.missing.numbers, number)
 }
 
 // MissingString reports whether text is one of the spec's own markers.
-func (n *Cells) MissingString(text []byte) bool {
-	for _, marker := range n.missing {
-		if string(text) == marker {
-			return true
-		}
-	}
-	return false
+func (n Notation) MissingString(text []byte) bool {
+	return n.missing != nil && slices.ContainsFunc(n.missing.texts, func(marker string) bool {
+		return marker == string(text)
+	})
 }
 
 // Int reads a whole number exactly, also one written as 3.0 or 1e3.
-func (n *Cells) Int(text []byte) (int64, bool) {
+func (n Notation) Int(text []byte) (int64, bool) {
 	if n.missing != nil && n.MissingNumber(text) {
 		return 0, false
 	}
-	digits, scale, sign, ok := shortDecimal(text, n.mark)
+	digits, scale, sign, ok := shortDecimal(text, n.mark())
 	if !ok || digits > math.MaxInt64 {
 		return n.anyInt(text)
 	}
@@ -125,11 +115,11 @@ func (n *Cells) Int(text []byte) (int64, bool) {
 }
 
 // Float reads a number, rounded as strconv rounds it.
-func (n *Cells) Float(text []byte) (float64, bool) {
+func (n Notation) Float(text []byte) (float64, bool) {
 	if n.missing != nil && n.MissingNumber(text) {
 		return 0, false
 	}
-	digits, scale, sign, ok := shortDecimal(text, n.mark)
+	digits, scale, sign, ok := shortDecimal(text, n.mark())
 	var magnitude float64
 	switch {
 	case !ok && n.MissingNumber(text):
@@ -148,7 +138,7 @@ func (n *Cells) Float(text []byte) (float64, bool) {
 }
 
 // Bool reads true or false, in any case.
-func (n *Cells) Bool(text []byte) (value, ok bool) {
+func (n Notation) Bool(text []byte) (value, ok bool) {
 	text = bytes.TrimSpace(text)
 	value = bytes.EqualFold(text, []byte("true"))
 	return value, value || bytes.EqualFold(text, []byte("false"))

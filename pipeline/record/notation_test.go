@@ -9,7 +9,11 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"batchwell/testdata/seeded"
 )
+
+func TestMain(m *testing.M) { seeded.Main(m) }
 
 func TestNumbersEqualStrconvAndExactArithmetic(t *testing.T) {
 	numbers := rapid.OneOf(
@@ -26,7 +30,7 @@ func TestNumbersEqualStrconvAndExactArithmetic(t *testing.T) {
 			standard := strings.ReplaceAll(text, " ", "")
 			want, _ := strconv.ParseFloat(standard, 64)
 			exact, _ := new(big.Rat).SetString(standard)
-			for notation, cell := range map[*Cells]string{Plain: text, comma: strings.Replace(text, ".", ",", 1)} {
+			for notation, cell := range map[Notation]string{Plain: text, comma: strings.Replace(text, ".", ",", 1)} {
 				number, ok := notation.Float([]byte(cell))
 				if !ok || math.Float64bits(number) != math.Float64bits(want) {
 					t.Fatalf("%s is %v, want %v", cell, number, want)
@@ -41,7 +45,7 @@ func TestNumbersEqualStrconvAndExactArithmetic(t *testing.T) {
 }
 
 func TestTextIsANumberOrSaysWhyNot(t *testing.T) {
-	for notation, examples := range map[*Cells]map[string]string{
+	for notation, examples := range map[Notation]map[string]string{
 		Plain: {
 			" 3\n": "3", ".5": "0.5", "\u22122": "-2", "-Inf": "-Inf",
 			"": "missing", "NaN": "missing", "n/a": "missing", "?": "missing",

@@ -14,7 +14,7 @@ const listHint = `for a list, use "shape": [-1]`
 var numberWithUnit = regexp.MustCompile(`^[-+(]?(\p{Sc}\p{Zs}?-?[\d.,\p{Zs}]+|[\d.,\p{Zs}]+[\p{Sc}%])\)?$`)
 
 // WhyNot says why Int or Float refused text, and what to change.
-func (n *Cells) WhyNot(text []byte) *fault.Error {
+func (n Notation) WhyNot(text []byte) *fault.Error {
 	text = bytes.TrimSpace(text)
 	quoted := fault.Quote(text)
 	if n.MissingNumber(text) {
@@ -29,7 +29,7 @@ func (n *Cells) WhyNot(text []byte) *fault.Error {
 	return fault.Content("not_a_number", "expected a number, found %s%s", quoted, cause).WithHint("%s", hint)
 }
 
-func (n *Cells) diagnose(text []byte) (cause, hint string) {
+func (n Notation) diagnose(text []byte) (cause, hint string) {
 	_, byPoint := statedPoint.Float(text)
 	_, byComma := statedComma.Float(text)
 	_, isBool := n.Bool(text)

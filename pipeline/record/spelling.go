@@ -41,7 +41,7 @@ func HasSpacedThousands(text []byte) bool {
 	return byPoint || byComma
 }
 
-func (n *Cells) anyInt(text []byte) (int64, bool) {
+func (n Notation) anyInt(text []byte) (int64, bool) {
 	var space [numberSpace]byte
 	standard, ok := n.standardize(space[:0], text)
 	if !ok {
@@ -51,7 +51,7 @@ func (n *Cells) anyInt(text []byte) (int64, bool) {
 }
 
 // anyFloat reads every form of number, whether or not it marks a missing one.
-func (n *Cells) anyFloat(text []byte) (float64, bool) {
+func (n Notation) anyFloat(text []byte) (float64, bool) {
 	var space [numberSpace]byte
 	standard, ok := n.standardize(space[:0], text)
 	if !ok {
@@ -65,7 +65,7 @@ func (n *Cells) anyFloat(text []byte) (float64, bool) {
 }
 
 // standardize appends the number in text to dst as strconv reads it.
-func (n *Cells) standardize(dst, text []byte) ([]byte, bool) {
+func (n Notation) standardize(dst, text []byte) ([]byte, bool) {
 	text = bytes.TrimSpace(text)
 	unsigned := trimSign(text)
 	dst = append(dst, text[:len(text)-len(unsigned)]...)
@@ -101,10 +101,10 @@ func (n *Cells) standardize(dst, text []byte) ([]byte, bool) {
 }
 
 // markIn returns the decimal mark of an unsigned number, unless it has two readings.
-func (n *Cells) markIn(number []byte) (mark byte, ok bool) {
+func (n Notation) markIn(number []byte) (mark byte, ok bool) {
 	switch {
 	case n.decimal != Either:
-		return n.mark, true
+		return n.mark(), true
 	case hasTwoReadings(number):
 		return 0, false
 	case bytes.IndexByte(number, ',') >= 0:
@@ -114,7 +114,7 @@ func (n *Cells) markIn(number []byte) (mark byte, ok bool) {
 }
 
 // thousandsMark returns the first character of text if it may stand between thousands.
-func (n *Cells) thousandsMark(text []byte) []byte {
+func (n Notation) thousandsMark(text []byte) []byte {
 	first, size := utf8.DecodeRune(text)
 	isOtherMark := n.decimal == StatedPoint && first == ',' || n.decimal == StatedComma && first == '.'
 	if isOtherMark || strings.ContainsRune(thousandsSpaces, first) {

@@ -1,83 +1,50 @@
 package csv
 
 import (
-	"context"
-	"slices"
-	"time"
-
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/format/csv/csvtext"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/rowfile"
-	"batchwell/pipeline/source/csvtext"
 	"batchwell/pipeline/spec"
-	"batchwell/pipeline/storage"
 )
 
-// lineTimeout bounds the read that finds a line number for a message.
-const lineTimeout = 10 * time.Second
-
-type csvParser struct {
-	*csvSchema
+// parser gives the cells of rows as values, for one goroutine.
+type parser struct {
+	schema   *schema
+	bound    binding
 	splitter csvtext.Splitter
-	// bound has, for each order, each key's position in a row, or -1.
-	bound [][]int
-	// all is bound to every column, once entries needs it.
-	all *csvParser
+	// groupBy binds the key of csv.group_by, if there is one.
+	groupBy binding
+	// hasVerbatim is true if the last row left Verbatim in some value.
+	hasVerbatim bool
+	// everyColumn is made once Entries needs it.
+	everyColumn rowfile.Parser
 }
 
-func (s *csvSchema) newParser(keys []spec.Key, optional []bool) (rowfile.Parser, error) {
-	if err := s.checkGuess(keys); err != nil {
+func (s *schema) newParser(keys []spec.Key, optional []bool) (rowfile.Parser, error) {
+	bound, err := s.bind(keys, optional)
+	if err != nil {
 		return nil, err
 	}
-	return s.bind(keys, optional)
+	p := &parser{schema: s, bound: bound}
+	if s.options.GroupBy != nil {
+		p.groupBy, err = s.bindGroup()
+	}
+	return p, err
 }
 
-// checkGuess keeps a record from being lost as a header. A spec that names a
-// column has settled that there is one.
-func (s *csvSchema) checkGuess(keys []spec.Key) error {
-	settles := func(key spec.Key) bool {
-		return !key.ByNumber && len(s.names.find(key.Name)) > 0 || slices.Contains(s.assembly.Schema.Keys(), key)
-	}
-	if !s.guessed || len(keys) == 0 || slices.ContainsFunc(keys, settles) {
-		return nil
-	}
-	for _, key := range keys {
-		if err := s.model.namedElsewhere(key); err != nil {
-			return err
-		}
-	}
-	return fault.New(fault.BadData, "header_unclear", "the table's first row may be a header or a record, and the spec names none of its cells: %s", fault.List(s.model.Header)).
-		WithHint("set csv.header to true or false").At(fault.Place{File: s.model.path, Line: s.model.HeaderLine})
-}
-
-func (s *csvSchema) bind(keys []spec.Key, optional []bool) (*csvParser, error) {
-	p := &csvParser{csvSchema: s, bound: make([][]int, len(s.orders))}
-	for k, key := range keys {
-		column, err := s.column(key)
-		if err != nil {
-			return nil, err
-		}
-		if column < 0 && s.model != nil && (optional == nil || !optional[k]) {
-			return nil, s.unknownColumn(key)
-		}
-		for i, order := range s.orders {
-			p.bound[i] = append(p.bound[i], s.cellOf(order, column, key.ByNumber))
-		}
-	}
-	return p, nil
-}
-
-func (p *csvParser) Parse(rows []rowfile.Row, values []record.Value) error {
-	if p.groupCells != nil {
+// Parse implements rowfile.Parser.
+func (p *parser) Parse(rows []rowfile.Row, values []record.Value) error {
+	if p.groupBy != nil {
 		return p.parseGroup(rows, values)
 	}
-	r := &rows[0]
-	f := &p.files[r.File]
-	cells, err := p.splitter.Split(f.Table, r.Data, r.Offset)
+	row := &rows[0]
+	t := &p.schema.tables[row.File]
+	cells, err := p.splitter.Split(t.Table, row.Data, row.Offset)
 	if err != nil {
-		return p.inRow(err, r)
+		return t.inRow(err, row)
 	}
-	bound := p.bound[f.order]
+	bound := p.bound[t.order]
 	values = values[:len(bound)]
 	for k, cell := range bound {
 		v := &values[k]
@@ -85,25 +52,101 @@ func (p *csvParser) Parse(rows []rowfile.Row, values []record.Value) error {
 			v.Kind = record.Missing
 			continue
 		}
-		if v.Kind != record.Text || v.Notation != f.cells || len(v.Bytes) != 1 {
-			v.Kind, v.Notation, v.Bytes = record.Text, f.cells, append(v.Bytes[:0], nil)
+		if v.Kind != record.Text || v.Notation != t.notation || len(v.Bytes) != 1 {
+			v.Kind = record.Text
+			v.Notation = t.notation
+			v.Bytes = append(v.Bytes[:0], nil)
 		}
 		v.Bytes[0] = cells[cell]
+	}
+	if p.hasVerbatim || len(p.splitter.Verbatim()) > 0 {
+		p.setVerbatim(bound, values)
 	}
 	return nil
 }
 
-func (p *csvParser) Entries(rows []rowfile.Row) ([]record.Entry, error) {
-	keys := p.assembly.Schema.Keys()
-	if p.all == nil {
-		all, err := p.bind(keys, nil)
+func (p *parser) setVerbatim(bound []int, values []record.Value) {
+	verbatim := p.splitter.Verbatim()
+	p.hasVerbatim = len(verbatim) > 0
+	for k, cell := range bound {
+		v := &values[k]
+		v.Verbatim = v.Verbatim[:0]
+		if text := cellAt(verbatim, cell); text != nil {
+			v.Verbatim = append(v.Verbatim, text)
+		}
+	}
+}
+
+// cellAt returns nil for a position that the row does not have.
+func cellAt(cells [][]byte, position int) []byte {
+	if uint(position) >= uint(len(cells)) {
+		return nil
+	}
+	return cells[position]
+}
+
+// parseGroup gives each key one cell per row. It is empty where a row's file lacks the column.
+func (p *parser) parseGroup(rows []rowfile.Row, values []record.Value) error {
+	first := &p.schema.tables[rows[0].File]
+	notation := first.notation
+	for k := range values {
+		v := &values[k]
+		*v = record.Value{Bytes: v.Bytes[:0], Verbatim: v.Verbatim[:0]}
+	}
+	for i := range rows {
+		row := &rows[i]
+		t := &p.schema.tables[row.File]
+		cells, err := p.splitter.Split(t.Table, row.Data, row.Offset)
+		if err != nil {
+			return t.inRow(err, row)
+		}
+		if by := p.groupBy[t.order][0]; len(cells[by]) == 0 {
+			return t.inRow(noGroup(by), row)
+		}
+		if t.Decimal != first.Decimal {
+			notation = record.NewNotation(record.Either, p.schema.options.Missing)
+		}
+		for k, cell := range p.bound[t.order] {
+			v := &values[k]
+			if uint(cell) < uint(len(cells)) {
+				v.Kind = record.Text
+			}
+			v.Notation = notation
+			appendCell(v, cellAt(cells, cell), cellAt(p.splitter.Verbatim(), cell))
+		}
+	}
+	return nil
+}
+
+// appendCell starts Verbatim at the first cell that needs it. verbatim is nil if it would equal trimmed.
+func appendCell(v *record.Value, trimmed, verbatim []byte) {
+	switch {
+	case verbatim != nil:
+		v.Verbatim = append(v.Verbatim, v.Bytes[len(v.Verbatim):]...)
+		v.Verbatim = append(v.Verbatim, verbatim)
+	case len(v.Verbatim) > 0:
+		v.Verbatim = append(v.Verbatim, trimmed)
+	}
+	v.Bytes = append(v.Bytes, trimmed)
+}
+
+func noGroup(cell int) *fault.Error {
+	return fault.Content("missing_value", "expected a value of csv.group_by, found an empty cell").
+		WithHint("fill in the cell on every row of a group").At(fault.Place{Column: int64(cell + 1)})
+}
+
+// Entries implements rowfile.Parser.
+func (p *parser) Entries(rows []rowfile.Row) ([]record.Entry, error) {
+	keys := p.schema.keys
+	if p.everyColumn == nil {
+		every, err := p.schema.newParser(keys, nil)
 		if err != nil {
 			return nil, err
 		}
-		p.all = all
+		p.everyColumn = every
 	}
 	values := make([]record.Value, len(keys))
-	if err := p.all.Parse(rows, values); err != nil {
+	if err := p.everyColumn.Parse(rows, values); err != nil {
 		return nil, err
 	}
 	entries := make([]record.Entry, 0, len(keys))
@@ -113,43 +156,4 @@ func (p *csvParser) Entries(rows []rowfile.Row) ([]record.Entry, error) {
 		}
 	}
 	return entries, nil
-}
-
-func (p *csvParser) Place(at fault.Place, rows []rowfile.Row, key int) fault.Place {
-	r := &rows[0]
-	f := &p.files[r.File]
-	if at.Line = p.lineOf(r); key < 0 || p.bound[f.order][key] < 0 {
-		return at
-	}
-	cell := p.bound[f.order][key]
-	if at.Column = int64(cell + 1); at.Line > 0 {
-		_, lines := f.Locate(r.Data, cell)
-		at.Line += lines
-	}
-	return at
-}
-
-// inRow places an error whose line counts from the row's first.
-func (s *csvSchema) inRow(err *fault.Error, r *rowfile.Row) *fault.Error {
-	line := s.lineOf(r)
-	if err = csvtext.OnLine(err, line); line == 0 {
-		err.Line = 0
-	}
-	return err.At(fault.Place{File: s.files[r.File].path, Offset: new(r.Offset)})
-}
-
-// lineOf returns 0 if the file can no longer be read: the offset must do then.
-func (s *csvSchema) lineOf(r *rowfile.Row) int64 {
-	table := s.files[r.File].Table
-	mark := table.MarkBefore(r.Offset)
-	if mark.Offset == r.Offset {
-		return mark.Line
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), lineTimeout)
-	defer cancel()
-	between := make([]byte, r.Offset-mark.Offset)
-	if s.dataset.Files[r.File].Content.Read(ctx, storage.Range{Offset: mark.Offset, Dst: between}) != nil {
-		return 0
-	}
-	return mark.Line + table.CountLines(between)
 }
