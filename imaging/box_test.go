@@ -13,10 +13,14 @@ import (
 )
 
 func expressed(corners Box, size image.Point, f BoxFormat, normalized bool) Box {
-	left, top, right, bottom := corners[0], corners[1], corners[2], corners[3]
-	if w, h := float64(size.X), float64(size.Y); normalized {
-		left, top, right, bottom = left/w, top/h, right/w, bottom/h
+	unit := image.Pt(1, 1)
+	if normalized {
+		unit = size
 	}
+	left := corners[0] / float64(unit.X)
+	top := corners[1] / float64(unit.Y)
+	right := corners[2] / float64(unit.X)
+	bottom := corners[3] / float64(unit.Y)
 	return map[BoxFormat]Box{
 		XYXY:   {left, top, right, bottom},
 		YXYX:   {top, left, bottom, right},
@@ -26,7 +30,8 @@ func expressed(corners Box, size image.Point, f BoxFormat, normalized bool) Box 
 }
 
 func drawRect(t *rapid.T, size image.Point) (image.Rectangle, Box) {
-	x, y := rapid.IntRange(0, size.X-1).Draw(t, "x"), rapid.IntRange(0, size.Y-1).Draw(t, "y")
+	x := rapid.IntRange(0, size.X-1).Draw(t, "x")
+	y := rapid.IntRange(0, size.Y-1).Draw(t, "y")
 	r := image.Rect(x, y, rapid.IntRange(x+1, size.X).Draw(t, "right"), rapid.IntRange(y+1, size.Y).Draw(t, "bottom"))
 	return r, Box{float64(r.Min.X), float64(r.Min.Y), float64(r.Max.X), float64(r.Max.Y)}
 }
@@ -50,7 +55,8 @@ func TestBoxesFollowPixels(t *testing.T) {
 			}
 		}
 		for i, level := range pixels {
-			x, y := float64(i%p.Size().X)+0.5, float64(i/p.Size().X)+0.5
+			x := float64(i%p.Size().X) + 0.5
+			y := float64(i/p.Size().X) + 0.5
 			depth := min(x-got[0], y-got[1], got[2]-x, got[3]-y)
 			if kept && math.Abs(depth) > slack && (depth > 0) != (level == 255) || !kept && slack == 0 && level == 255 {
 				t.Fatalf("the pixel at %v, %v is %d, and the box is %v (kept: %t)", x, y, level, got, kept)
@@ -67,7 +73,8 @@ func TestEveryBoxFormatMovesAlike(t *testing.T) {
 		box = Box{box[0] + 0.1234567, box[1] + 0.1234567, box[2] - 0.1234567, box[3] - 0.1234567} // on no crop's edge
 		corners, wantKept := p.MapBox(box, XYXY, false)
 
-		f, normalized := BoxFormat(rapid.IntRange(0, 3).Draw(t, "format")), rapid.Bool().Draw(t, "normalized")
+		f := BoxFormat(rapid.IntRange(0, 3).Draw(t, "format"))
+		normalized := rapid.Bool().Draw(t, "normalized")
 		got, kept := p.MapBox(expressed(box, size, f, normalized), f, normalized)
 		for i, want := range expressed(corners, p.Size(), f, normalized) {
 			if kept != wantKept || math.Abs(got[i]-want) > 1e-6 {
@@ -78,7 +85,8 @@ func TestEveryBoxFormatMovesAlike(t *testing.T) {
 }
 
 func TestNormalizedBoxesPassAResizeUnchanged(t *testing.T) {
-	p, box := planOf(t, image.Pt(333, 517), 0, resize(224, 224, "stretch")), Box{0.3, 0.7, 0.1, 0.2}
+	p := planOf(t, image.Pt(333, 517), 0, resize(224, 224, "stretch"))
+	box := Box{0.3, 0.7, 0.1, 0.2}
 	for _, f := range []BoxFormat{XYXY, YXYX, XYWH, CXCYWH} {
 		if got, kept := p.MapBox(box, f, true); got != box || !kept {
 			t.Errorf("format %d: got %v", f, got)
@@ -88,7 +96,9 @@ func TestNormalizedBoxesPassAResizeUnchanged(t *testing.T) {
 
 func TestBoxesAtACropsEdge(t *testing.T) {
 	p := planOf(t, image.Pt(30, 30), 0, centerCrop(10, 10))
-	for box, want := range map[Box]bool{{0, 0, 10, 30}: false, {20, 0, 30, 30}: false, {0, 0, 10.5, 30}: true, {10, 15, 10, 15}: true} {
+	for box, want := range map[Box]bool{
+		{0, 0, 10, 30}: false, {20, 0, 30, 30}: false, {0, 0, 10.5, 30}: true, {10, 15, 10, 15}: true,
+	} {
 		if _, kept := p.MapBox(box, XYXY, false); kept != want {
 			t.Errorf("%v: kept is %t", box, kept)
 		}

@@ -19,7 +19,9 @@ import (
 func TestPixelsEqualPillows(t *testing.T) {
 	var checksums map[string]map[string]uint32
 	must(t, json.Unmarshal(sample(t, "pillow.json"), &checksums))
-	modes := map[string]Options{"L": {Channels: 1}, "RGB": {Channels: 3}, "RGBA": {Channels: 4}, "upright": {Channels: 3, Upright: true}}
+	modes := map[string]Options{
+		"L": {Channels: 1}, "RGB": {Channels: 3}, "RGBA": {Channels: 4}, "upright": {Channels: 3, Upright: true},
+	}
 	for name, want := range checksums {
 		t.Run(name, func(t *testing.T) {
 			if strings.HasSuffix(name, ".jpg") {
@@ -54,14 +56,16 @@ func TestASmallGIFFrameLiesOnItsScreen(t *testing.T) {
 	frame := image.NewPaletted(image.Rect(1, 1, 2, 2), color.Palette{color.Gray{10}, color.Gray{20}})
 	frame.Pix[0] = 1
 	var data bytes.Buffer
-	must(t, gif.EncodeAll(&data, &gif.GIF{Image: []*image.Paletted{frame}, Delay: []int{0}, Config: image.Config{Width: 3, Height: 2}}))
+	screen := image.Config{Width: 3, Height: 2}
+	must(t, gif.EncodeAll(&data, &gif.GIF{Image: []*image.Paletted{frame}, Delay: []int{0}, Config: screen}))
 	if got, _ := render(t, Options{Channels: 1}, data.Bytes(), 0); !bytes.Equal(got, []byte{10, 10, 10, 10, 20, 10}) {
 		t.Fatalf("got %v", got)
 	}
 }
 
 func TestProbe(t *testing.T) {
-	photo, small := image.Pt(69, 53), image.Pt(21, 14)
+	photo := image.Pt(69, 53)
+	small := image.Pt(21, 14)
 	for name, want := range map[string]Info{
 		"progressive.jpg": {"jpeg", "progressive rgb", photo, 1, false, false, 8},
 		"arithmetic.jpg":  {"jpeg", "arithmetic rgb", photo, 1, false, false, 8},
@@ -81,7 +85,9 @@ func TestProbe(t *testing.T) {
 
 func TestACutFileIsAnErrorWhateverTheCrop(t *testing.T) {
 	corner := Options{Channels: 3, Transforms: []transform.Transform{centerCrop(2, 2)}}
-	for _, name := range []string{"420.jpg", "progressive.jpg", "rgb.png", "palette.gif", "rgb.bmp", "rgba.tiff", "rgb.webp", "lossless.webp"} {
+	for _, name := range []string{
+		"420.jpg", "progressive.jpg", "rgb.png", "palette.gif", "rgb.bmp", "rgba.tiff", "rgb.webp", "lossless.webp",
+	} {
 		t.Run(name, func(t *testing.T) {
 			data := sample(t, name)
 			_, _, err := tryRender(corner, data[:len(data)-30], 0)
@@ -101,8 +107,11 @@ func TestVerifyMeetsDamageBelowTheCrop(t *testing.T) {
 func TestWarningsAreTakenOnce(t *testing.T) {
 	needTurbo(t)
 	shared.TakeWarnings()
-	render(t, Options{Channels: 3}, bytes.Replace(sample(t, "420.jpg"), []byte("\xff\xda"), []byte("stray\xff\xda"), 1), 0)
-	if first, second := shared.TakeWarnings(), shared.TakeWarnings(); first != 1 || second != 0 {
+	flawed := bytes.Replace(sample(t, "420.jpg"), []byte("\xff\xda"), []byte("stray\xff\xda"), 1)
+	render(t, Options{Channels: 3}, flawed, 0)
+	first := shared.TakeWarnings()
+	second := shared.TakeWarnings()
+	if first != 1 || second != 0 {
 		t.Fatalf("got %d, then %d", first, second)
 	}
 }
@@ -198,7 +207,9 @@ func TestValidBMPsAndGIFsThatAreNotReadAreUnsupported(t *testing.T) {
 
 // FuzzEXIF also reaches the other code here that walks a file: chunks, GIF blocks, signatures.
 func FuzzEXIF(f *testing.F) {
-	for _, name := range []string{"turn-6.jpg", "turn-8.png", "turn-8.webp", "fax.tiff", "animated.gif", "bilevel.bmp"} {
+	for _, name := range []string{
+		"turn-6.jpg", "turn-8.png", "turn-8.webp", "fax.tiff", "animated.gif", "bilevel.bmp",
+	} {
 		f.Add(sample(f, name))
 	}
 	f.Add([]byte("P2\n# c\n2 1\n1023\n1 2"))

@@ -21,7 +21,8 @@ const (
 
 // notAnImage names what data is instead of an image that is read, and the spec key that reads it.
 func notAnImage(data []byte) error {
-	if title := foreignFormat(data); title != "" {
+	title := foreignFormat(data)
+	if title != "" {
 		return &Error{Code: "image_unsupported", Detail: title + " images are not supported", Hint: convertHint}
 	}
 	what, hint := identify(data)

@@ -60,7 +60,8 @@ func (f *file) decodeImage(decode imageDecoder) (decoded image.Image, err error)
 
 // catch turns a decoder's panic into an error.
 func catch(err *error) {
-	if cause := recover(); cause != nil {
+	cause := recover()
+	if cause != nil {
 		*err = fmt.Errorf("its decoder gave up: %v", cause)
 	}
 }

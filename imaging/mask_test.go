@@ -14,7 +14,8 @@ import (
 
 func TestMasksFollowPixels(t *testing.T) {
 	checkTenTimes(t, func(t *rapid.T) {
-		o := Options{Channels: 1, Filter: resample.Nearest, Antialias: true, Transforms: drawTransforms(t), Upright: true}
+		o := Options{Channels: 1, Filter: resample.Nearest, Antialias: true, Transforms: drawTransforms(t),
+			Upright: true}
 		for _, one := range o.Transforms {
 			if resize, ok := one.(*transform.Resize); ok {
 				resize.Fill = nil
@@ -39,9 +40,12 @@ func TestMasksFollowPixels(t *testing.T) {
 var twoPixels = image.Rect(0, 0, 2, 1)
 
 func TestMaskValues(t *testing.T) {
-	red, blue := color.RGBA{R: 128, A: 255}, color.RGBA{B: 128, A: 255}
-	indexed := &image.Paletted{Pix: []byte{2, 1}, Stride: 2, Rect: twoPixels, Palette: color.Palette{color.Black, red, blue}}
+	red := color.RGBA{R: 128, A: 255}
+	blue := color.RGBA{B: 128, A: 255}
+	indexed := &image.Paletted{Pix: []byte{2, 1}, Stride: 2, Rect: twoPixels, Palette: color.Palette{color.Black,
+		red, blue}}
 	coloured := &image.RGBA{Pix: []byte{0, 0, 128, 255, 128, 0, 0, 255}, Stride: 8, Rect: twoPixels}
+	wide := &image.Gray16{Pix: []byte{1, 2, 255, 254}, Stride: 4, Rect: twoPixels}
 	colors := [][3]uint8{{128, 0, 0}, {9, 9, 9}, {9, 9, 8}, {0, 0, 128}}
 	for name, c := range map[string]struct {
 		mask   image.Image
@@ -51,21 +55,26 @@ func TestMaskValues(t *testing.T) {
 		"palette":             {indexed, nil, []int32{255, 2, 1, 255}},
 		"palette with colors": {indexed, colors, []int32{255, 3, 0, 255}},
 		"rgb":                 {coloured, colors, []int32{255, 3, 0, 255}},
-		"16 bits":             {&image.Gray16{Pix: []byte{1, 2, 255, 254}, Stride: 4, Rect: twoPixels}, nil, []int32{255, 258, 65534, 255}},
+		"16 bits":             {wide, nil, []int32{255, 258, 65534, 255}},
 	} {
-		got, p := make([]int32, 4), planOf(t, twoPixels.Max, 0, centerCrop(4, 1))
-		if err := shared.RenderMask(got, encodePNG(t, c.mask), p, c.colors, 255); err != nil || !slices.Equal(got, c.want) {
+		got := make([]int32, 4)
+		p := planOf(t, twoPixels.Max, 0, centerCrop(4, 1))
+		err := shared.RenderMask(got, encodePNG(t, c.mask), p, c.colors, 255)
+		if err != nil || !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v and %v", name, got, err)
 		}
 	}
 }
 
 func TestGreyMasksKeepTheirNumbers(t *testing.T) {
-	for name, white := range map[string]int32{"bilevel.png": 1, "bilevel.tiff": 1, "grey-alpha.png": 255, "grey.jpg": 255} {
+	for name, white := range map[string]int32{
+		"bilevel.png": 1, "bilevel.tiff": 1, "grey-alpha.png": 255, "grey.jpg": 255,
+	} {
 		levels, p := render(t, Options{Channels: 1}, sample(t, name), 0)
 		mask := make([]int32, len(levels))
 		must(t, shared.RenderMask(mask, sample(t, name), p, nil, 0))
-		if !slices.EqualFunc(mask, levels, func(value int32, level byte) bool { return value*255 == int32(level)*white }) {
+		agree := func(value int32, level byte) bool { return value*255 == int32(level)*white }
+		if !slices.EqualFunc(mask, levels, agree) {
 			t.Errorf("%s: got %v for the levels %v", name, mask[:8], levels[:8])
 		}
 	}

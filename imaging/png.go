@@ -110,7 +110,8 @@ func readPNGHeader(f file) (file, error) {
 	case !hasAt(f.data, pngMethodsAt, "\x00\x00"):
 		return f, unsupported("it has a compression or filter method of its own")
 	}
-	if exif := firstPNGChunk(f.data, "eXIf"); exif != nil {
+	exif := firstPNGChunk(f.data, "eXIf")
+	if exif != nil {
 		f.exif = exif.data()
 	}
 	f.rasterBytes = int64(filteredBytes(f.size, kind.channels, f.depth))

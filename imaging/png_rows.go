@@ -41,7 +41,8 @@ func (m *raster) inflatePNG(compressed io.Reader, interlaced bool, scratch *buff
 		return err
 	}
 	// Reading past the end checks the sum.
-	if _, err := inflater.Read(make([]byte, 1)); errors.Is(err, zlib.ErrChecksum) {
+	_, err = inflater.Read(make([]byte, 1))
+	if errors.Is(err, zlib.ErrChecksum) {
 		return err
 	}
 	return nil

@@ -90,7 +90,8 @@ func sameAsStandard(t failer, data []byte, channels int) (compared bool) {
 	}
 	var want []byte
 	for i := range len(got) / channels {
-		x, y := i%standard.Bounds().Dx(), i/standard.Bounds().Dx()
+		x := i % standard.Bounds().Dx()
+		y := i / standard.Bounds().Dx()
 		pixel := straight(standard.At(x, y))
 		if wide, ok := standard.(*image.NRGBA64); ok {
 			c := wide.NRGBA64At(x, y)

@@ -18,11 +18,12 @@ var renderSamples = []string{
 }
 
 func drawOptions(t *rapid.T) Options {
+	elements := []resample.Element{resample.Uint8, resample.Float16, resample.Float32}
 	return Options{
 		Channels: rapid.SampledFrom([]int{3, 1, 4}).Draw(t, "channels"), Transforms: drawTransforms(t),
 		Filter:    resample.Filter(rapid.IntRange(0, 4).Draw(t, "filter")),
 		Antialias: rapid.Bool().Draw(t, "antialias"), Upright: rapid.Bool().Draw(t, "upright"),
-		Element: rapid.SampledFrom([]resample.Element{resample.Uint8, resample.Float16, resample.Float32}).Draw(t, "element"),
+		Element: rapid.SampledFrom(elements).Draw(t, "element"),
 		Planar:  rapid.Bool().Draw(t, "planar"),
 	}
 }
@@ -160,7 +161,8 @@ func needTurbo(t *testing.T) {
 
 func TestAJPEGAllocatesNothing(t *testing.T) {
 	needTurbo(t)
-	r := NewRecipe(Options{Channels: 3, Transforms: training, Antialias: true, Upright: true, Element: resample.Float32})
+	r := NewRecipe(Options{Channels: 3, Transforms: training, Antialias: true, Upright: true,
+		Element: resample.Float32})
 	data := sample(t, "420.jpg")
 	dst := make([]byte, 24*24*3*4)
 	var p Plan

@@ -20,7 +20,8 @@ func decodeRegion(data []byte, region image.Rectangle, shrink int) (pix []byte, 
 	if region.Empty() {
 		region = image.Rectangle{Max: h.ShrunkSize(shrink)}
 	}
-	t := Target{Channels: h.Components, Rect: h.Covering(region, shrink), Shrink: shrink, Spare: bytes.Repeat([]byte{0xa5}, h.SpareBytes())}
+	t := Target{Channels: h.Components, Rect: h.Covering(region, shrink), Shrink: shrink,
+		Spare: bytes.Repeat([]byte{0xa5}, h.SpareBytes())}
 	t.Stride = t.Rect.Dx() * t.Channels
 	t.Pix = make([]byte, t.Stride*t.Rect.Dy())
 	warnings, err = h.Decode(t, data)
@@ -46,8 +47,10 @@ func checkRegion(t *rapid.T, data []byte) {
 	h, _ := ReadHeader(data)
 	size := h.ShrunkSize(shrink)
 	for range 8 {
-		x, y := rapid.IntRange(0, size.X-1).Draw(t, "x"), rapid.IntRange(0, size.Y-1).Draw(t, "y")
-		region := image.Rect(x, y, rapid.IntRange(x+1, size.X).Draw(t, "right"), rapid.IntRange(y+1, size.Y).Draw(t, "bottom"))
+		x := rapid.IntRange(0, size.X-1).Draw(t, "x")
+		y := rapid.IntRange(0, size.Y-1).Draw(t, "y")
+		region := image.Rect(x, y, rapid.IntRange(x+1, size.X).Draw(t, "right"), rapid.IntRange(y+1, size.Y).Draw(t,
+			"bottom"))
 		got, _, err := decodeRegion(data, region, shrink)
 		if err != nil || !bytes.Equal(got, cut(whole, image.Rectangle{Max: size}, region, h.Components)) {
 			t.Fatalf("region %v of %v differs from the whole (error %v)", region, size, err)
@@ -67,7 +70,8 @@ func TestRegionEqualsWholeAtEverySize(t *testing.T) {
 	for _, name := range []string{"444", "422", "420", "440", "411", "410", "mixed", "grey-2x2"} {
 		data := sample(t, name+".jpg")
 		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
-			height, width := rapid.ByteRange(1, 53).Draw(t, "height"), rapid.ByteRange(1, 69).Draw(t, "width")
+			height := rapid.ByteRange(1, 53).Draw(t, "height")
+			width := rapid.ByteRange(1, 69).Draw(t, "width")
 			checkRegion(t, patch(data, sof0, 5, 0, height, 0, width))
 		}))
 	}
@@ -95,7 +99,8 @@ func TestDataThatEndsEarlyIsNeverFilledIn(t *testing.T) {
 
 func TestALostRestartIntervalIsCorrupt(t *testing.T) {
 	data := sample(t, "restarts.jpg")
-	from, to := bytes.Index(data, []byte{0xff, markerRST0 + 1}), bytes.Index(data, []byte{0xff, markerRST0 + 2})
+	from := bytes.Index(data, []byte{0xff, markerRST0 + 1})
+	to := bytes.Index(data, []byte{0xff, markerRST0 + 2})
 	if _, _, err := decodeWhole(slices.Concat(data[:from], data[to:])); causeOf(err) != Corrupt {
 		t.Fatalf("got %v", err)
 	}
@@ -138,7 +143,8 @@ func FuzzJPEG(f *testing.F) {
 		region := image.Rect(0, 0, int(width), int(height)).Add(image.Pt(int(x), int(y))).Intersect(all)
 		whole, _, wholeErr := decodeRegion(data, all, shrink)
 		got, _, err := decodeRegion(data, region, shrink)
-		if wholeErr == nil && !region.Empty() && (err != nil || !bytes.Equal(got, cut(whole, all, region, h.Components))) {
+		if wholeErr == nil && !region.Empty() && (err != nil ||
+			!bytes.Equal(got, cut(whole, all, region, h.Components))) {
 			t.Fatalf("region %v of %v differs from the whole (error %v)", region, all, err)
 		}
 	})

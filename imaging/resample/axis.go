@@ -67,7 +67,9 @@ func (a axis) centre(i int) float64 {
 	if a.antialias {
 		return float64((float64(i) + 0.5) * a.scale())
 	}
-	middle, in, out := float32(i)+0.5, float32(a.in), float32(a.out)
+	middle := float32(i) + 0.5
+	in := float32(a.in)
+	out := float32(a.out)
 	if a.filter == Lanczos {
 		return float64(float32(middle * (1 / (out / in))))
 	}
@@ -87,7 +89,8 @@ func (a axis) span(i int) (start, end int) {
 	case a.byCoverage():
 		return i * a.in / a.out, ((i+1)*a.in + a.out - 1) / a.out
 	}
-	centre, support := a.centre(i), float64(shapes[a.filter].Support*a.stretch())
+	centre := a.centre(i)
+	support := float64(shapes[a.filter].Support * a.stretch())
 	start = min(max(int(centre-support+0.5), 0), a.in-1)
 	return start, min(max(int(centre+support+0.5), start+1), a.in)
 }
@@ -111,13 +114,16 @@ func (a axis) weigh(weights []float64, i, start int) (sum float64) {
 			sum += weights[j]
 		}
 	case len(weights) > 1:
-		kernel, centre, shrink := shapes[a.filter].Kernel, a.centre(i), 1/a.stretch()
+		kernel := shapes[a.filter].Kernel
+		centre := a.centre(i)
+		shrink := 1 / a.stretch()
 		for j := range weights {
 			weights[j] = kernel((float64(start+j) - centre + 0.5) * shrink)
 			sum += weights[j]
 		}
 	default:
-		weights[0], sum = 1, 1
+		weights[0] = 1
+		sum = 1
 	}
 	return sum
 }

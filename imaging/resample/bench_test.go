@@ -23,12 +23,16 @@ func BenchmarkResize(b *testing.B) {
 		{photoSize, 3, Bilinear, false}, {photoSize, 3, Bicubic, true}, {photoSize, 3, Lanczos, true},
 		{photoSize, 3, Area, true}, {photoSize, 3, Nearest, true},
 		{image.Pt(120, 120), 3, Bilinear, true}, {image.Pt(1024, 768), 3, Bilinear, true},
-		{image.Pt(3264, 2448), 3, Bilinear, true}, {image.Pt(3264, 2448), 1, Bilinear, true}, {image.Pt(3264, 2448), 3, Bilinear, false},
+		{image.Pt(3264, 2448), 3, Bilinear, true}, {image.Pt(3264, 2448), 1, Bilinear, true}, {image.Pt(3264, 2448),
+			3, Bilinear, false},
 	} {
-		src, dst := noise(c.from, c.channels, 1), blank(modelSize, c.channels)
+		src := noise(c.from, c.channels, 1)
+		dst := blank(modelSize, c.channels)
 		op := whole(c.from, modelSize, c.filter, c.antialias)
 		for _, r := range everyPath() {
-			b.Run(fmt.Sprintf("%s/%dx%dx%d,%s,antialias=%v", r.kernels.name, c.from.X, c.from.Y, c.channels, filterNames[c.filter], c.antialias), func(b *testing.B) {
+			name := fmt.Sprintf("%s/%dx%dx%d,%s,antialias=%v",
+				r.kernels.name, c.from.X, c.from.Y, c.channels, filterNames[c.filter], c.antialias)
+			b.Run(name, func(b *testing.B) {
 				for b.Loop() {
 					r.Resize(dst, src, op)
 				}
@@ -40,13 +44,16 @@ func BenchmarkResize(b *testing.B) {
 // BenchmarkColdResize reads from more photos than the processor's caches hold.
 func BenchmarkColdResize(b *testing.B) {
 	const batchSize = 32
-	memory, batch := noise(image.Pt(1<<14, 1<<14), 1, 1).Pix, blank(image.Pt(modelSize.X, batchSize*modelSize.Y), 3)
+	memory := noise(image.Pt(1<<14, 1<<14), 1, 1).Pix
+	batch := blank(image.Pt(modelSize.X, batchSize*modelSize.Y), 3)
 	for _, size := range []image.Point{photoSize, {1024, 768}, {3264, 2448}} {
-		op, bytes := whole(size, modelSize, Bilinear, true), size.X*size.Y*3
+		op := whole(size, modelSize, Bilinear, true)
+		bytes := size.X * size.Y * 3
 		for _, r := range everyPath() {
 			b.Run(fmt.Sprintf("%s/%dx%d", r.kernels.name, size.X, size.Y), func(b *testing.B) {
 				for i := 0; b.Loop(); i++ {
-					src := Image{Pix: memory[rand.IntN(len(memory)-bytes):], Stride: size.X * 3, Channels: 3, Rect: op.From}
+					src := Image{Pix: memory[rand.IntN(len(memory)-bytes):], Stride: size.X * 3, Channels: 3,
+						Rect: op.From}
 					r.Resize(slotOf(batch, i%batchSize), src, op)
 				}
 			})
@@ -65,9 +72,11 @@ func BenchmarkRandomCrop(b *testing.B) {
 			for i := 0; b.Loop(); i++ {
 				height := 110 + random.IntN(photoSize.Y-109)
 				size := image.Pt(height*(75+random.IntN(58))/100, height)
-				corner := image.Pt(random.IntN(photoSize.X-size.X+1), random.IntN(photos)*photoSize.Y+random.IntN(photoSize.Y-size.Y+1))
+				corner := image.Pt(random.IntN(photoSize.X-size.X+1),
+					random.IntN(photos)*photoSize.Y+random.IntN(photoSize.Y-size.Y+1))
 				op := whole(size, modelSize, Bilinear, true)
-				op.From, op.FlipX = op.From.Add(corner), random.IntN(2) == 0
+				op.From = op.From.Add(corner)
+				op.FlipX = random.IntN(2) == 0
 				r.Resize(slotOf(batch, i%batchSize), src, op)
 			}
 		})
@@ -85,9 +94,12 @@ func BenchmarkNewTable(b *testing.B) {
 
 func BenchmarkConvert(b *testing.B) {
 	src := noise(modelSize, 3, 1)
-	for element, name := range []string{Uint8: "uint8", Float16: "float16", BFloat16: "bfloat16", Float32: "float32", Float64: "float64"} {
+	for element, name := range []string{
+		Uint8: "uint8", Float16: "float16", BFloat16: "bfloat16", Float32: "float32", Float64: "float64",
+	} {
 		for _, layout := range []string{"hwc", "chw"} {
-			converter := NewConverter(Element(element), 3, []float64{0.485, 0.456, 0.406}, []float64{0.229, 0.224, 0.225}, layout == "chw")
+			converter := NewConverter(Element(element), 3, []float64{0.485, 0.456, 0.406}, []float64{0.229, 0.224,
+				0.225}, layout == "chw")
 			dst := make([]byte, len(src.Pix)*Element(element).Size())
 			for _, k := range available {
 				b.Run(k.name+"/"+name+","+layout, func(b *testing.B) {

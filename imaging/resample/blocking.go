@@ -14,7 +14,8 @@ type blocking struct {
 // cheapestBlocking trades full lanes against few loads.
 func (t *table) cheapestBlocking(lanes int) blocking {
 	const perBlock, perLoad, perPair = 20, 10, 10 // roughly, in instructions
-	best, lowest := blocking{}, math.MaxInt
+	best := blocking{}
+	lowest := math.MaxInt
 	for pixels := lanes / t.channels; pixels >= 1 && best.pairsPerLoad < t.pairs(); pixels-- {
 		room := 4*lanes/t.channels - t.spread(pixels)
 		perLoaded := room / 2
@@ -26,7 +27,8 @@ func (t *table) cheapestBlocking(lanes int) blocking {
 		}
 		cost := 100 * (perBlock + perLoad*ceilDiv(t.pairs(), perLoaded) + perPair*t.pairs()) / pixels
 		if cost < lowest {
-			best, lowest = blocking{pixels, perLoaded}, cost
+			best = blocking{pixels, perLoaded}
+			lowest = cost
 		}
 	}
 	return best
@@ -34,7 +36,8 @@ func (t *table) cheapestBlocking(lanes int) blocking {
 
 // spread is the furthest apart that the spans of one block begin.
 func (t *table) spread(pixels int) int {
-	widest, last := int32(0), len(t.ends)-1
+	widest := int32(0)
+	last := len(t.ends) - 1
 	for i := range t.ends {
 		widest = max(widest, t.starts[min(i+pixels-1, last)]-t.starts[i])
 	}
@@ -46,9 +49,11 @@ func (t *table) spread(pixels int) int {
 // unused lanes are those that the next block overwrites.
 func (j *horizontalJob) dealLanes(lanes int, flip bool) {
 	for sample := range lanes {
-		lane, channel := sample, sample%j.channels
+		lane := sample
+		channel := sample % j.channels
 		if flip {
-			lane, channel = lanes-1-sample, j.channels-1-channel
+			lane = lanes - 1 - sample
+			channel = j.channels - 1 - channel
 		}
 		j.lanePixel[lane] = int32(sample / j.channels)
 		j.laneBytes[lane] = [4]byte{byte(channel), zeroByte, byte(channel + j.channels), zeroByte}
@@ -62,11 +67,14 @@ func (j *horizontalJob) planPrefetch(rowBytes, stride int) {
 	j.ahead = resized(j.ahead, ceilDiv(len(j.starts), j.blockPixels))
 	step := ceilDiv(rowBytes, max(len(j.ahead)/len(j.rows), 1))
 	j.aheadLines = min(ceilDiv(step, cacheLine), j.pairs*len(j.rows))
-	row, offset := 0, 0
+	row := 0
+	offset := 0
 	for b := range j.ahead {
 		j.ahead[b] = row + offset
-		if offset += step; offset >= rowBytes {
-			row, offset = row+stride, 0
+		offset += step
+		if offset >= rowBytes {
+			row += stride
+			offset = 0
 		}
 	}
 }

@@ -73,7 +73,8 @@ func (c conversion) formula(x byte, channel int) float64 {
 func TestPortableConversionFollowsTheFormula(t *testing.T) {
 	checkOften(t, func(t *rapid.T) {
 		c := drawConversion(t)
-		dst, width := c.run(&portable, make([]byte, c.bytes())), c.src.Rect.Dx()
+		dst := c.run(&portable, make([]byte, c.bytes()))
+		width := c.src.Rect.Dx()
 		pixels := width * c.src.Rect.Dy()
 		for pixel := range pixels {
 			for channel, x := range c.src.pixel(pixel%width, pixel/width) {
@@ -81,8 +82,10 @@ func TestPortableConversionFollowsTheFormula(t *testing.T) {
 				if c.planar {
 					at = channel*pixels + pixel
 				}
-				if got, slack := read(c.element, dst[at*c.element.Size():]); math.Abs(got-c.formula(x, channel)) > slack {
-					t.Fatalf("pixel %d, channel %d: %d became %v, want %v", pixel, channel, x, got, c.formula(x, channel))
+				got, slack := read(c.element, dst[at*c.element.Size():])
+				if math.Abs(got-c.formula(x, channel)) > slack {
+					t.Fatalf("pixel %d, channel %d: %d became %v, want %v", pixel, channel, x, got,
+						c.formula(x, channel))
 				}
 			}
 		}

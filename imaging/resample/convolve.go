@@ -66,9 +66,11 @@ func (r *Resampler) convolveTile(dst, src *Image, op *Op, tile image.Rectangle, 
 	r.down = verticalJob{ring: r.ring[maxLanes:], slot: r.slot, ringEnd: len(r.ring), plane: rows.plane}
 	lean := r.setPrecision(op, columns, rows)
 
-	at, made := op.place(tile), 0
+	at := op.place(tile)
+	made := 0
 	for i := local.Min.Y; i < local.Max.Y; i++ {
-		first, end := int(rows.starts[i])/2, int(rows.ends[i]+1)/2
+		first := int(rows.starts[i]) / 2
+		end := int(rows.ends[i]+1) / 2
 		for made = max(made, first); made < end; made += 2 {
 			next := made + 2
 			if next >= end && i+1 < local.Max.Y {
@@ -81,24 +83,36 @@ func (r *Resampler) convolveTile(dst, src *Image, op *Op, tile image.Rectangle, 
 			y = local.Max.Y - 1 - i
 		}
 		r.down.dst = dst.from(at.X, at.Y+y)[:samples]
-		r.down.first, r.down.pairs, r.down.weights = first%r.slots*r.slot, end-first, rows.weights[i:]
+		r.down.first = first % r.slots * r.slot
+		r.down.pairs = end - first
+		r.down.weights = rows.weights[i:]
 		r.down.round = 1 << (r.down.shift - 1)
 		if rows.rounded[i] {
 			r.down.round -= lean
 		}
 		r.kernels.vertical(&r.down)
 	}
-	r.across.rows, r.across.nextRows, r.down.dst = [4][]byte{}, nil, nil // or they would pin the images
+	r.across.rows = [4][]byte{}
+	r.across.nextRows = nil
+	r.down.dst = nil // or they would pin the images
 }
 
 // aimAcross sets the horizontal pass to outputs first to end of a table.
 func (r *Resampler) aimAcross(t *table, first, end int, flip bool) {
-	j, lanes := &r.across, r.kernels.lanes
-	j.starts, j.weights, j.plane = t.starts[first:end], t.weights[first:], t.plane
-	j.channels, j.pairs, j.blockPixels, j.pairsPerLoad = t.channels, t.pairs(), t.blockPixels, t.pairsPerLoad
-	j.dstFirst, j.dstStep = maxLanes, t.blockPixels*t.channels
+	j := &r.across
+	lanes := r.kernels.lanes
+	j.starts = t.starts[first:end]
+	j.weights = t.weights[first:]
+	j.plane = t.plane
+	j.channels = t.channels
+	j.pairs = t.pairs()
+	j.blockPixels = t.blockPixels
+	j.pairsPerLoad = t.pairsPerLoad
+	j.dstFirst = maxLanes
+	j.dstStep = t.blockPixels * t.channels
 	if flip {
-		j.dstFirst, j.dstStep = maxLanes+(end-first)*t.channels-lanes, -j.dstStep
+		j.dstFirst = maxLanes + (end-first)*t.channels - lanes
+		j.dstStep = -j.dstStep
 	}
 	j.dealLanes(lanes, flip)
 	r.reach = (int(t.starts[end-1]-t.starts[first])+2*t.pairs())*t.channels + 4*lanes
@@ -106,17 +120,21 @@ func (r *Resampler) aimAcross(t *table, first, end int, flip bool) {
 
 // setPrecision returns how far the vertical pass leans down.
 func (c *convolver) setPrecision(op *Op, columns, rows *table) int32 {
-	across, down := &c.across, &c.down
-	across.shift, down.shift = int32(columns.weightBits()), int32(rows.weightBits())
+	across := &c.across
+	down := &c.down
+	across.shift = int32(columns.weightBits())
+	down.shift = int32(rows.weightBits())
 	if op.Antialias || down.shift+fractionBits > maxSumBits {
 		across.round = 1<<(across.shift-1) + 1<<(across.shift-leanBits)
-		across.low, across.high = 0, math.MaxUint8
+		across.low = 0
+		across.high = math.MaxUint8
 		return 1 << (down.shift - leanBits)
 	}
 	across.shift -= fractionBits
 	down.shift += fractionBits
 	across.round = 1 << (across.shift - 1)
-	across.low, across.high = math.MinInt16, math.MaxInt16
+	across.low = math.MinInt16
+	across.high = math.MaxInt16
 	return 0
 }
 

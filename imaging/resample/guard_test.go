@@ -43,10 +43,13 @@ func hold[T any](f fenced, content []T, atEnd bool) []T {
 func TestResizeTouchesOnlyItsRows(t *testing.T) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	const canary = 0xa5
-	sources, destinations, paths := newFenced(t), newFenced(t), everyPath()
+	sources := newFenced(t)
+	destinations := newFenced(t)
+	paths := everyPath()
 	checkOften(t, func(t *rapid.T) {
 		src, op := drawOp(t)
-		atEnd, gap := rapid.Bool().Draw(t, "at end"), rapid.IntRange(0, 70).Draw(t, "gap")
+		atEnd := rapid.Bool().Draw(t, "at end")
+		gap := rapid.IntRange(0, 70).Draw(t, "gap")
 		src = needed(src, op)
 		src.Pix = hold(sources, src.Pix, atEnd)
 		dst := blank(op.Window.Size(), src.Channels)
@@ -69,7 +72,10 @@ func TestResizeTouchesOnlyItsRows(t *testing.T) {
 // fences each slice of each job at the end of what was allocated for it.
 func TestKernelsStayInsideTheirScratch(t *testing.T) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	a, b, c, d := newFenced(t), newFenced(t), newFenced(t), newFenced(t)
+	a := newFenced(t)
+	b := newFenced(t)
+	c := newFenced(t)
+	d := newFenced(t)
 	rapid.Check(t, func(t *rapid.T) {
 		src, op := drawOp(t)
 		atEnd := rapid.Bool().Draw(t, "at end")
@@ -78,18 +84,22 @@ func TestKernelsStayInsideTheirScratch(t *testing.T) {
 			guarded.horizontal = func(j *horizontalJob) {
 				job := *j
 				job.starts = hold(a, j.starts[:cap(j.starts)], atEnd)[:len(j.starts)]
-				job.weights, job.dst[0], job.rows[0] = hold(b, j.weights, atEnd), hold(c, j.dst[0], atEnd), hold(d, j.rows[0], atEnd)
+				job.weights = hold(b, j.weights, atEnd)
+				job.dst[0] = hold(c, j.dst[0], atEnd)
+				job.rows[0] = hold(d, j.rows[0], atEnd)
 				k.horizontal(&job)
 				copy(j.dst[0], job.dst[0])
 			}
 			guarded.vertical = func(j *verticalJob) {
 				job := *j
-				job.ring, job.weights = hold(a, j.ring, atEnd), hold(b, j.weights, atEnd)
+				job.ring = hold(a, j.ring, atEnd)
+				job.weights = hold(b, j.weights, atEnd)
 				k.vertical(&job)
 			}
 			guarded.pick = func(j *pickJob) {
 				job := *j
-				job.dst, job.src = hold(a, j.dst, atEnd), hold(b, j.src, atEnd)
+				job.dst = hold(a, j.dst, atEnd)
+				job.src = hold(b, j.src, atEnd)
 				k.pick(&job)
 				copy(j.dst, job.dst)
 			}
@@ -100,9 +110,11 @@ func TestKernelsStayInsideTheirScratch(t *testing.T) {
 
 func TestConvertTouchesOnlyItsSlices(t *testing.T) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	sources, destinations := newFenced(t), newFenced(t)
+	sources := newFenced(t)
+	destinations := newFenced(t)
 	checkOften(t, func(t *rapid.T) {
-		c, atEnd := drawConversion(t), rapid.Bool().Draw(t, "at end")
+		c := drawConversion(t)
+		atEnd := rapid.Bool().Draw(t, "at end")
 		want := c.run(&portable, make([]byte, c.bytes()))
 		c.src.Pix = hold(sources, c.src.Pix, atEnd)
 		for _, k := range available {

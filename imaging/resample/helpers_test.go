@@ -13,10 +13,12 @@ import (
 
 func TestMain(m *testing.M) { seeded.Main(m) }
 
-var filterNames = [...]string{Bilinear: "bilinear", Nearest: "nearest", Bicubic: "bicubic", Lanczos: "lanczos", Area: "area"}
+var filterNames = [...]string{Bilinear: "bilinear", Nearest: "nearest", Bicubic: "bicubic", Lanczos: "lanczos",
+	Area: "area"}
 
 func blank(size image.Point, channels int) Image {
-	return Image{Pix: make([]byte, size.X*size.Y*channels), Stride: size.X * channels, Channels: channels, Rect: image.Rectangle{Max: size}}
+	return Image{Pix: make([]byte, size.X*size.Y*channels), Stride: size.X * channels, Channels: channels,
+		Rect: image.Rectangle{Max: size}}
 }
 
 func noise(size image.Point, channels int, seed byte) Image {
@@ -56,7 +58,8 @@ func cut(m Image, part image.Rectangle, flipX, flipY bool) Image {
 }
 
 func whole(from, to image.Point, filter Filter, antialias bool) Op {
-	return Op{From: image.Rectangle{Max: from}, To: to, Window: image.Rectangle{Max: to}, Filter: filter, Antialias: antialias}
+	return Op{From: image.Rectangle{Max: from}, To: to, Window: image.Rectangle{Max: to}, Filter: filter,
+		Antialias: antialias}
 }
 
 func (r *Resampler) result(src Image, op Op) Image {
@@ -83,8 +86,10 @@ func drawSize(t *rapid.T, label string, thin int) image.Point {
 }
 
 func drawPart(t *rapid.T, label string, size image.Point) image.Rectangle {
-	x, y := rapid.IntRange(0, size.X-1).Draw(t, label+" left"), rapid.IntRange(0, size.Y-1).Draw(t, label+" top")
-	right, bottom := rapid.IntRange(0, size.X-1-x).Draw(t, label+" right"), rapid.IntRange(0, size.Y-1-y).Draw(t, label+" bottom")
+	x := rapid.IntRange(0, size.X-1).Draw(t, label+" left")
+	y := rapid.IntRange(0, size.Y-1).Draw(t, label+" top")
+	right := rapid.IntRange(0, size.X-1-x).Draw(t, label+" right")
+	bottom := rapid.IntRange(0, size.Y-1-y).Draw(t, label+" bottom")
 	return image.Rect(x, y, size.X-right, size.Y-bottom)
 }
 
@@ -95,7 +100,8 @@ func drawWhole(t *rapid.T) (Image, Op) {
 	if rapid.Bool().Draw(t, "black and white") {
 		src = blackAndWhite(src)
 	}
-	op := whole(src.Rect.Size(), drawSize(t, "to", thin), Filter(rapid.IntRange(0, 4).Draw(t, "filter")), rapid.Bool().Draw(t, "antialias"))
+	op := whole(src.Rect.Size(), drawSize(t, "to", thin), Filter(rapid.IntRange(0, 4).Draw(t, "filter")),
+		rapid.Bool().Draw(t, "antialias"))
 	t.Logf("%+v", op)
 	return src, op
 }
@@ -108,7 +114,8 @@ func drawOp(t *rapid.T) (Image, Op) {
 		op.To = op.From.Size()
 	}
 	op.Window = drawPart(t, "window", op.To)
-	op.FlipX, op.FlipY = rapid.Bool().Draw(t, "flip x"), rapid.Bool().Draw(t, "flip y")
+	op.FlipX = rapid.Bool().Draw(t, "flip x")
+	op.FlipY = rapid.Bool().Draw(t, "flip y")
 	return src, op
 }
 
@@ -126,7 +133,8 @@ func requireWithin(t rapid.TB, label string, got, want Image, levels int) {
 	t.Helper()
 	for i := range want.Pix {
 		if difference := int(got.Pix[i]) - int(want.Pix[i]); max(difference, -difference) > levels {
-			t.Fatalf("%s: row %d, sample %d is %d, want %d within %d", label, i/want.Stride, i%want.Stride, got.Pix[i], want.Pix[i], levels)
+			t.Fatalf("%s: row %d, sample %d is %d, want %d within %d", label, i/want.Stride, i%want.Stride,
+				got.Pix[i], want.Pix[i], levels)
 		}
 	}
 }

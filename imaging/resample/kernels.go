@@ -22,9 +22,6 @@ type kernels struct {
 // chosen is the kernels in use.
 var chosen = byPath[cpu.Chosen]
 
-// CPUPath is cpu.Chosen's name.
-func CPUPath() string { return cpu.Chosen.String() }
-
 // zeroByte in a shuffle's order gives a zero.
 const zeroByte = 0x80
 

@@ -39,7 +39,8 @@ func verticalUpToAVX512(j *verticalJob) {
 
 // normalizeVectors converts the leading whole periods of src and returns their length.
 func (c *Converter) normalizeVectors(dst, src []byte, n *normalization) int {
-	samples, wide := len(src)-len(src)%period, c.vectorBytes == avx512Bytes
+	samples := len(src) - len(src)%period
+	wide := c.vectorBytes == avx512Bytes
 	switch {
 	case samples == 0 || c.vectorBytes == 0 || c.element == Float64:
 		return 0
@@ -61,7 +62,8 @@ func (c *Converter) normalizeVectors(dst, src []byte, n *normalization) int {
 
 // extractVectors fills the leading whole vectors of dst and returns their length.
 func (c *Converter) extractVectors(dst, src []byte, channel int) int {
-	pixels, orders := len(dst)-len(dst)%avx2Bytes, &c.extraction[channel][0][0]
+	pixels := len(dst) - len(dst)%avx2Bytes
+	orders := &c.extraction[channel][0][0]
 	switch {
 	case pixels == 0 || c.vectorBytes == 0:
 		return 0

@@ -22,7 +22,8 @@ func (r *Resampler) pick(dst, src *Image, op *Op) {
 		if !copies {
 			r.job.plan(x, strip, src.Channels, op.FlipX)
 		}
-		column, picked := op.place(strip).X, -1
+		column := op.place(strip).X
+		picked := -1
 		for i := range strip.Dy() {
 			from := y.nearest(strip.Min.Y + i)
 			row := src.from(start-src.Rect.Min.X, from-src.Rect.Min.Y)
@@ -30,7 +31,8 @@ func (r *Resampler) pick(dst, src *Image, op *Op) {
 				r.job.src = readable(row, (end-start)*src.Channels+shuffleBytes, &r.spareRow)
 				r.job.prefetch = (y.nearest(strip.Min.Y+i+4) - from) * src.Stride
 				r.kernels.pick(&r.job)
-				r.job.src, picked = nil, from
+				r.job.src = nil
+				picked = from
 			}
 			if !copies {
 				row = r.job.dst
@@ -46,8 +48,10 @@ func (r *Resampler) pick(dst, src *Image, op *Op) {
 // plan divides a strip's row into shuffles, each with as many pixels as one
 // load and one store hold.
 func (j *pickJob) plan(x axis, strip image.Rectangle, channels int, flip bool) {
-	origin, most := x.nearest(strip.Min.X), shuffleBytes/channels
-	j.dst, j.shuffles = resized(j.dst, strip.Dx()*channels+shuffleBytes), j.shuffles[:0]
+	origin := x.nearest(strip.Min.X)
+	most := shuffleBytes / channels
+	j.dst = resized(j.dst, strip.Dx()*channels+shuffleBytes)
+	j.shuffles = j.shuffles[:0]
 	var current *shuffle
 	filled := 0
 	for i := range strip.Dx() {
@@ -57,12 +61,14 @@ func (j *pickJob) plan(x axis, strip image.Rectangle, channels int, flip bool) {
 		}
 		pixel := x.nearest(output) - origin
 		from := pixel * channels
-		if current == nil || filled == most*channels || from < current.from || from+channels > current.from+shuffleBytes {
+		if current == nil || filled == most*channels || from < current.from ||
+			from+channels > current.from+shuffleBytes {
 			if flip {
 				pixel = max(pixel+1-most, 0)
 			}
 			j.shuffles = append(j.shuffles, shuffle{from: pixel * channels, to: i * channels})
-			current, filled = &j.shuffles[len(j.shuffles)-1], 0
+			current = &j.shuffles[len(j.shuffles)-1]
+			filled = 0
 		}
 		for channel := range channels {
 			current.order[filled] = byte(from - current.from + channel)

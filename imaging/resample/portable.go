@@ -13,19 +13,28 @@ func (p pair) dot(a, b int32) int32 { return int32(p[0])*a + int32(p[1])*b }
 
 func horizontalPortable(j *horizontalJob) {
 	channels := j.channels
-	to, step := maxLanes, channels
+	to := maxLanes
+	step := channels
 	if j.dstStep < 0 {
-		to, step = maxLanes+(len(j.starts)-1)*channels, -channels
+		to = maxLanes + (len(j.starts)-1)*channels
+		step = -channels
 	}
 	a := j.rows[0]
 	n := min(len(a), len(j.rows[1]), len(j.rows[2]), len(j.rows[3]))
-	a, b, c, d := a[:n], j.rows[1][:n], j.rows[2][:n], j.rows[3][:n]
+	a = a[:n]
+	b := j.rows[1][:n]
+	c := j.rows[2][:n]
+	d := j.rows[3][:n]
 	for i, start := range j.starts {
 		for channel := range channels {
 			at := int(start-j.starts[0])*channels + channel
-			sumA, sumB, sumC, sumD := j.round, j.round, j.round, j.round
+			sumA := j.round
+			sumB := j.round
+			sumC := j.round
+			sumD := j.round
 			for p := range j.pairs {
-				weights, next := j.weights[p*j.plane+i], at+channels
+				weights := j.weights[p*j.plane+i]
+				next := at + channels
 				sumA += weights.dot(int32(a[at]), int32(a[next]))
 				sumB += weights.dot(int32(b[at]), int32(b[next]))
 				sumC += weights.dot(int32(c[at]), int32(c[next]))
@@ -46,18 +55,22 @@ func (j *horizontalJob) narrow(sum int32) int16 {
 func verticalPortable(j *verticalJob) {
 	var buffer [256]int32
 	for done := 0; done < len(j.dst); done += len(buffer) {
-		sums, slot := buffer[:min(len(buffer), len(j.dst)-done)], j.first
+		sums := buffer[:min(len(buffer), len(j.dst)-done)]
+		slot := j.first
 		clear(sums)
 		for p := range j.pairs {
 			weights := j.weights[p*j.plane]
 			for i, samples := range j.ring[slot+done:][:len(sums)] {
 				sums[i] += weights.dot(int32(samples[0]), int32(samples[1]))
 			}
-			if slot += j.slot; slot == j.ringEnd {
+			slot += j.slot
+			if slot == j.ringEnd {
 				slot = 0
 			}
 		}
-		dst, round, shift := j.dst[done:][:len(sums)], j.round, j.shift&31
+		dst := j.dst[done:][:len(sums)]
+		round := j.round
+		shift := j.shift & 31
 		for i, sum := range sums {
 			dst[i] = byte(min(max((sum+round)>>shift, 0), 255))
 		}
@@ -67,7 +80,8 @@ func verticalPortable(j *verticalJob) {
 func pickPortable(j *pickJob) {
 	for i := range j.shuffles {
 		s := &j.shuffles[i]
-		dst, src := j.dst[s.to:][:s.length], (*[shuffleBytes]byte)(j.src[s.from:])
+		dst := j.dst[s.to:][:s.length]
+		src := (*[shuffleBytes]byte)(j.src[s.from:])
 		for k, from := range s.order[:s.length] {
 			dst[k] = src[from%shuffleBytes]
 		}

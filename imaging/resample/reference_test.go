@@ -13,7 +13,8 @@ import (
 // plainWeight is how much source pixel j counts for output i, before normalising.
 func plainWeight(op Op, in, out, i, j int) float64 {
 	scale := float64(in) / float64(out)
-	centre, stretch := float64((float64(i)+0.5)*scale), 1.0
+	centre := float64((float64(i) + 0.5) * scale)
+	stretch := 1.0
 	switch {
 	case op.Filter == Nearest && !op.Antialias && in != out:
 		return indicator(j == int(float32(scale)*float32(float64(i)+0.5)))
@@ -27,7 +28,8 @@ func plainWeight(op Op, in, out, i, j int) float64 {
 		centre = math.Round(centre*1024) / 1024
 	}
 	x := (float64(j) - centre + 0.5) * (1 / stretch)
-	switch d := math.Abs(x); {
+	d := math.Abs(x)
+	switch {
 	case op.Filter == Area:
 		return indicator(-0.5 < x && x <= 0.5 && j >= int(centre-stretch/2+0.5) && j < int(centre+stretch/2+0.5))
 	case d == 0:
@@ -53,10 +55,12 @@ func indicator(holds bool) float64 {
 
 // plainPass resizes the middle axis of an outer x in x inner array.
 func plainPass(op Op, values []float64, in, out, inner int) []float64 {
-	outer, reach := len(values)/(in*inner), 4*(in/out+1)
+	outer := len(values) / (in * inner)
+	reach := 4 * (in/out + 1)
 	result := make([]float64, outer*out*inner)
 	for i := range out {
-		total, first := 0.0, max(i*in/out-reach, 0)
+		total := 0.0
+		first := max(i*in/out-reach, 0)
 		weights := make([]float64, min(i*in/out+reach+1, in)-first)
 		for j := range weights {
 			weights[j] = plainWeight(op, in, out, i, first+j)
@@ -135,7 +139,8 @@ func TestLargeFactors(t *testing.T) {
 				}
 				want := plainResize(src, op)
 				for _, r := range everyPath() {
-					requireWithin(t, fmt.Sprint(r.kernels.name, " ", name, sizes, antialias), r.result(src, op), want, tolerance(op))
+					requireWithin(t, fmt.Sprint(r.kernels.name, " ", name, sizes, antialias), r.result(src, op),
+						want, tolerance(op))
 				}
 			}
 		}
@@ -148,9 +153,12 @@ func TestAgreesWithImagingResize(t *testing.T) {
 		src.Pix[i] = 255
 	}
 	opaque := &image.NRGBA{Pix: src.Pix, Stride: src.Stride, Rect: src.Rect}
-	for filter, theirs := range map[Filter]imaging.ResampleFilter{Bilinear: imaging.Linear, Bicubic: imaging.CatmullRom, Lanczos: imaging.Lanczos} {
+	for filter, theirs := range map[Filter]imaging.ResampleFilter{
+		Bilinear: imaging.Linear, Bicubic: imaging.CatmullRom, Lanczos: imaging.Lanczos,
+	} {
 		for _, to := range []image.Point{{64, 48}, {224, 224}, {9, 200}, {157, 30}} {
-			op, want := whole(src.Rect.Size(), to, filter, true), blank(to, 4)
+			op := whole(src.Rect.Size(), to, filter, true)
+			want := blank(to, 4)
 			want.Pix = imaging.Resize(opaque, to.X, to.Y, theirs).Pix
 			requireWithin(t, fmt.Sprint(filterNames[filter], to), new(Resampler).result(src, op), want, tolerance(op))
 		}

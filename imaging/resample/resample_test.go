@@ -27,7 +27,8 @@ func requireLikeCropResizeCropFlip(t rapid.TB, twin *Resampler, paths []*Resampl
 }
 
 func TestEveryPathEqualsPortableStepByStep(t *testing.T) {
-	twin, paths := &Resampler{kernels: &portable}, everyPath()
+	twin := &Resampler{kernels: &portable}
+	paths := everyPath()
 	checkOften(t, func(t *rapid.T) {
 		src, op := drawOp(t)
 		requireLikeCropResizeCropFlip(t, twin, paths, src, op)
@@ -35,7 +36,8 @@ func TestEveryPathEqualsPortableStepByStep(t *testing.T) {
 }
 
 func TestWindowsAndFlipsAcrossTilesAndStages(t *testing.T) {
-	twin, paths := &Resampler{kernels: &portable}, everyPath()
+	twin := &Resampler{kernels: &portable}
+	paths := everyPath()
 	for _, sizes := range [][2]image.Point{
 		{{9000, 3}, {9000, 3}}, {{700, 3}, {9000, 4}}, {{3, 700}, {4, 3000}}, {{9, 1500}, {300, 3}},
 		{{20000, 3}, {4, 5}}, {{3, 20000}, {5, 4}},
@@ -43,7 +45,9 @@ func TestWindowsAndFlipsAcrossTilesAndStages(t *testing.T) {
 		src := noise(sizes[0], 3, 4)
 		for filter := range filterNames {
 			op := whole(sizes[0], sizes[1], Filter(filter), true)
-			op.Window.Min, op.FlipX, op.FlipY = image.Pt(1, 1), true, true
+			op.Window.Min = image.Pt(1, 1)
+			op.FlipX = true
+			op.FlipY = true
 			requireLikeCropResizeCropFlip(t, twin, paths, src, op)
 		}
 	}
@@ -62,8 +66,10 @@ func TestFlatImagesStayFlat(t *testing.T) {
 }
 
 func TestKnownSizesAllocateNothing(t *testing.T) {
-	src, dst := noise(image.Pt(80, 60), 3, 5), blank(image.Pt(32, 32), 3)
-	converter, floats := NewConverter(Float32, 3, nil, nil, true), make([]byte, 4*len(dst.Pix))
+	src := noise(image.Pt(80, 60), 3, 5)
+	dst := blank(image.Pt(32, 32), 3)
+	converter := NewConverter(Float32, 3, nil, nil, true)
+	floats := make([]byte, 4*len(dst.Pix))
 	var r Resampler
 	allocations := testing.AllocsPerRun(5, func() {
 		for filter := range filterNames {
@@ -84,8 +90,11 @@ func heldBytes() int {
 }
 
 func TestScratchStaysSmall(t *testing.T) {
-	before, r := heldBytes(), new(Resampler)
-	for _, sizes := range [][2]image.Point{{{1 << 20, 1}, {1, 1}}, {{1, 1 << 20}, {3, 1}}, {{2, 4000}, {4000, 1}}, {{2, 2}, {1 << 18, 3}}} {
+	before := heldBytes()
+	r := new(Resampler)
+	for _, sizes := range [][2]image.Point{
+		{{1 << 20, 1}, {1, 1}}, {{1, 1 << 20}, {3, 1}}, {{2, 4000}, {4000, 1}}, {{2, 2}, {1 << 18, 3}},
+	} {
 		r.result(noise(sizes[0], 3, 6), whole(sizes[0], sizes[1], Bicubic, true))
 	}
 	src := noise(image.Pt(3000, 2), 1, 6)
@@ -110,7 +119,8 @@ func TestMisuseNeverReachesTheKernels(t *testing.T) {
 		"window outside":    func(_, _ *Image, op *Op) { op.Window = op.Window.Add(image.Pt(1, 0)) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			src, dst := blank(image.Pt(50, 50), 3), blank(image.Pt(30, 30), 3)
+			src := blank(image.Pt(50, 50), 3)
+			dst := blank(image.Pt(30, 30), 3)
 			op := whole(src.Rect.Size(), dst.Rect.Size(), Bilinear, true)
 			spoil(&dst, &src, &op)
 			defer func() {

@@ -18,10 +18,13 @@ func (a axis) staged() int { return a.out * (a.in / a.out / stageFactor) }
 // above the output's that the filter cannot tell.
 func (r *Resampler) resizeInStages(dst, src Image, op Op) {
 	stage := Op{From: op.From, To: op.From.Size(), Window: op.Needs(), Filter: Area, Antialias: true}
-	if x, y := op.axes(); x.extreme() {
-		stage.To.X, stage.Window.Max.X = x.staged(), x.staged()
+	x, y := op.axes()
+	if x.extreme() {
+		stage.To.X = x.staged()
+		stage.Window.Max.X = x.staged()
 	} else {
-		stage.To.Y, stage.Window.Max.Y = y.staged(), y.staged()
+		stage.To.Y = y.staged()
+		stage.Window.Max.Y = y.staged()
 	}
 	between := Image{Stride: stage.Window.Dx() * src.Channels, Channels: src.Channels, Rect: stage.Window}
 	between.Pix = make([]byte, between.Stride*between.Rect.Dy())

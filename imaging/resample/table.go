@@ -55,11 +55,14 @@ func (t *table) bytes() int {
 
 func (t *table) findSpans() {
 	outputs := min(t.tableOutputs(), t.out-t.first)
-	t.plane, t.taps = outputs+maxLanes, 0
-	t.starts, t.ends = resized(t.starts, t.plane), resized(t.ends, outputs)
+	t.plane = outputs + maxLanes
+	t.taps = 0
+	t.starts = resized(t.starts, t.plane)
+	t.ends = resized(t.ends, outputs)
 	for i := range outputs {
 		start, end := t.span(t.first + i)
-		t.starts[i], t.ends[i] = int32(start), int32(end)
+		t.starts[i] = int32(start)
+		t.ends[i] = int32(end)
 		t.taps = max(t.taps, t.lead(start)+end-start)
 	}
 }
@@ -75,7 +78,8 @@ func (t *table) lead(start int) int {
 // fillWeights rounds running totals rather than single weights, so that each
 // output's add up to exactly one and their errors cancel.
 func (t *table) fillWeights(scratch []float64) {
-	t.weights, t.rounded = resized(t.weights, t.pairs()*t.plane), resized(t.rounded, len(t.ends))
+	t.weights = resized(t.weights, t.pairs()*t.plane)
+	t.rounded = resized(t.rounded, len(t.ends))
 	clear(t.weights)
 	one := float64(int(1) << t.weightBits())
 	for i, end := range t.ends {
@@ -85,9 +89,11 @@ func (t *table) fillWeights(scratch []float64) {
 		var total, given, lost float64
 		for j, weight := range weights {
 			total += float64(weight * unit)
-			due, tap := math.Floor(total+0.5), t.lead(start)+j
+			due := math.Floor(total + 0.5)
+			tap := t.lead(start) + j
 			t.weights[tap>>1*t.plane+i][tap&1] = int16(due - given)
-			given, lost = due, lost+math.Abs(due-total)
+			given = due
+			lost += math.Abs(due - total)
 		}
 		t.rounded[i] = lost > 1e-6
 	}
@@ -133,7 +139,8 @@ func (c *tableCache) makeRoom() *table {
 				continue
 			}
 			delete(c.tables, key)
-			if c.bytes -= t.bytes(); c.bytes <= maxCacheBytes {
+			c.bytes -= t.bytes()
+			if c.bytes <= maxCacheBytes {
 				return t
 			}
 		}

@@ -88,7 +88,8 @@ func TestHalfCachedHitsHalfOfEveryEpoch(t *testing.T) {
 				t.Errorf("%d hits with %d entries", hits, kept)
 			}
 		}
-		if s := c.Stats(); s.Bytes > s.Capacity || s.Evictions > 0 || s.Hits != int64(3*kept) || s.Hits+s.Misses != 1600 {
+		s := c.Stats()
+		if s.Bytes > s.Capacity || s.Evictions > 0 || s.Hits != int64(3*kept) || s.Hits+s.Misses != 1600 {
 			t.Errorf("%+v", s)
 		}
 	})
@@ -97,17 +98,23 @@ func TestHalfCachedHitsHalfOfEveryEpoch(t *testing.T) {
 func TestOnlyIdleDatasetsAreEvicted(t *testing.T) {
 	eachKind(t, func(t *testing.T, dir string) {
 		c, wait := open(t, 200*imageSize, dir)
-		first, busy, idle, late := c.View(), c.View(), c.View(), c.View()
+		first := c.View()
+		busy := c.View()
+		idle := c.View()
+		late := c.View()
 		epoch(t, first, 0, 90, 0)
 		epoch(t, busy, 0, 90, 0)
 		epoch(t, idle, 1000, 200, 0)
-		if epoch(t, late, 2000, 80, 0); c.Stats().Evictions > 0 {
+		epoch(t, late, 2000, 80, 0)
+		if c.Stats().Evictions > 0 {
 			t.Fatal("evicted from a dataset in use")
 		}
 		wait(2 * idleAfter)
 		get(t, busy, 0)
 		epoch(t, late, 2000, 200, 0)
-		if kept, gained := epoch(t, busy, 0, 90, 1), epoch(t, late, 2000, 200, 1); kept != 90 || gained < 95 {
+		kept := epoch(t, busy, 0, 90, 1)
+		gained := epoch(t, late, 2000, 200, 1)
+		if kept != 90 || gained < 95 {
 			t.Errorf("the busy dataset kept %d entries and the new one gained %d", kept, gained)
 		}
 	})
@@ -121,10 +128,12 @@ func TestAnEntryInUseOutlivesEvictionAndClose(t *testing.T) {
 	wait(2 * idleAfter)
 	epoch(t, c.View(), 1000, 100, 0)
 	evictions := c.Stats().Evictions
-	if c.Close(); evictions == 0 || !bytes.Equal(held.Data, valueOf(7)) {
+	c.Close()
+	if evictions == 0 || !bytes.Equal(held.Data, valueOf(7)) {
 		t.Errorf("the entry changed, or nothing was evicted (%d)", evictions)
 	}
-	if held.Release(); held.spot.segment.whole != nil || get(t, v, 7) {
+	held.Release()
+	if held.spot.segment.whole != nil || get(t, v, 7) {
 		t.Error("a closed cache holds memory")
 	}
 }
@@ -151,14 +160,16 @@ func TestChurnStaysWithinTheSize(t *testing.T) {
 			trainers.Go(func() {
 				for round := range 30 {
 					epoch(t, c.View(), 20*(round+trainer), 40, 0)
-					if wait(idleAfter); c.Stats().Bytes > c.size {
+					wait(idleAfter)
+					if c.Stats().Bytes > c.size {
 						t.Errorf("%+v", c.Stats())
 					}
 				}
 			})
 		}
 		trainers.Wait()
-		if c.Close(); c.Stats().Evictions == 0 || c.Stats().Bytes != 0 {
+		c.Close()
+		if c.Stats().Evictions == 0 || c.Stats().Bytes != 0 {
 			t.Errorf("%+v", c.Stats())
 		}
 	})

@@ -23,7 +23,8 @@ func must(t *testing.T, err error) {
 
 func segmentFiles(t *testing.T, dir string) (paths []string, bytes int64) {
 	for name, info := range (&folder{path: dir}).list() {
-		paths, bytes = append(paths, filepath.Join(dir, name)), bytes+info.Size()
+		paths = append(paths, filepath.Join(dir, name))
+		bytes = bytes + info.Size()
 	}
 	if len(paths) == 0 {
 		t.Fatal("no files")
@@ -118,7 +119,9 @@ func TestAFullDiskOnlyPausesTheCache(t *testing.T) {
 	epoch(t, v, 10, 40, 0)
 	must(t, os.Rename(path+".aside", path))
 	wait(retryAfter)
-	if before, after := epoch(t, v, 0, 50, 0), epoch(t, v, 0, 50, 0); before != 10 || after != 50 {
+	before := epoch(t, v, 0, 50, 0)
+	after := epoch(t, v, 0, 50, 0)
+	if before != 10 || after != 50 {
 		t.Errorf("%d hits, then %d", before, after)
 	}
 }

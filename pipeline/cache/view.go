@@ -76,7 +76,8 @@ func (v *View) lookUp(key Key, alloc memory.Allocator) (*Entry, *Claim, <-chan s
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	v.lastUsed = c.now()
-	if entry := c.entries[key]; entry != nil {
+	entry := c.entries[key]
+	if entry != nil {
 		entry.spot.segment.usedBy(v)
 		if c.folder == nil {
 			entry.spot.segment.pins++
@@ -84,7 +85,8 @@ func (v *View) lookUp(key Key, alloc memory.Allocator) (*Entry, *Claim, <-chan s
 		}
 		return entry, nil, nil
 	}
-	if other := c.claims[key]; other != nil {
+	other := c.claims[key]
+	if other != nil {
 		return nil, nil, other.ended
 	}
 	c.stats.Misses += v.weight

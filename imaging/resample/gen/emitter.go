@@ -91,7 +91,8 @@ func (e emitter) broadcast(from operand.Op) reg.VecVirtual {
 
 // constant has the same bits in every lane.
 func (e emitter) constant(bits uint32) reg.VecVirtual {
-	r, x := e.GP32(), e.XMM()
+	r := e.GP32()
+	x := e.XMM()
 	e.MOVL(operand.U32(bits), r)
 	e.VMOVD(r, x)
 	return e.broadcast(x)
@@ -102,7 +103,8 @@ func (e emitter) table(name string, byteAt func(i int) int) reg.VecVirtual {
 	if e.wide {
 		name += "Wide"
 	}
-	data, v := e.StaticGlobal(name), e.vector()
+	data := e.StaticGlobal(name)
+	v := e.vector()
 	e.DataAttributes(attr.RODATA | attr.NOPTR)
 	for i := 0; i < e.vectorBytes(); i += 8 {
 		var word uint64

@@ -53,8 +53,10 @@ func (a *across) to(label string) operand.LabelRef { return operand.LabelRef(a.l
 
 // loadPointers moves the rows back to pixel 0, which starts count from.
 func (a *across) loadPointers() {
-	a.starts, a.ahead = a.load(a.job.field("starts")), a.load(a.job.field("ahead"))
-	origin, first := a.GP64(), a.loadBytes(a.job.field("dstFirst"))
+	a.starts = a.load(a.job.field("starts"))
+	a.ahead = a.load(a.job.field("ahead"))
+	origin := a.GP64()
+	first := a.loadBytes(a.job.field("dstFirst"))
 	a.MOVL(at(a.starts), origin.As32())
 	a.IMULQ(a.job.field("channels"), origin)
 	for i := range a.rows {
@@ -65,19 +67,25 @@ func (a *across) loadPointers() {
 		a.dst[i] = a.load(a.job.field("dst").Offset(i * sliceBytes))
 		a.ADDQ(first, a.dst[i])
 	}
-	toWeights, startsEnd := a.load(a.job.field("weights")), a.loadBytes(a.job.length("starts"))
+	toWeights := a.load(a.job.field("weights"))
+	startsEnd := a.loadBytes(a.job.length("starts"))
 	a.SUBQ(a.starts, toWeights)
 	a.ADDQ(a.starts, startsEnd)
-	a.toWeights, a.startsEnd = a.spill(toWeights), a.spill(startsEnd)
+	a.toWeights = a.spill(toWeights)
+	a.startsEnd = a.spill(startsEnd)
 	a.plane = a.spill(a.loadBytes(a.job.field("plane")))
 	a.startsStep = a.spill(a.loadBytes(a.job.field("blockPixels")))
 	a.dstStep = a.spill(a.loadBytes(a.job.field("dstStep")))
 }
 
 func (a *across) loadConstants() {
-	a.lanePixel, a.pixelBytes = a.loadLanes(a.job.field("lanePixel")), a.broadcast(a.job.field("pixelBytes"))
-	a.round, a.shift = a.broadcast(a.job.field("round")), a.broadcast(a.job.field("shift"))
-	a.pairBytes, a.low, a.high = a.vector(), a.vector(), a.vector()
+	a.lanePixel = a.loadLanes(a.job.field("lanePixel"))
+	a.pixelBytes = a.broadcast(a.job.field("pixelBytes"))
+	a.round = a.broadcast(a.job.field("round"))
+	a.shift = a.broadcast(a.job.field("shift"))
+	a.pairBytes = a.vector()
+	a.low = a.vector()
+	a.high = a.vector()
 	a.VPADDB(a.pixelBytes, a.pixelBytes, a.pairBytes)
 	a.VPBROADCASTW(a.job.field("low"), a.low)
 	a.VPBROADCASTW(a.job.field("high"), a.high)
@@ -118,7 +126,8 @@ func (a *across) blocks(sumPairs func(block)) {
 }
 
 func (a *across) prefetch() {
-	line, left := a.load(a.job.field("nextRows")), a.load(a.job.field("aheadLines"))
+	line := a.load(a.job.field("nextRows"))
+	left := a.load(a.job.field("aheadLines"))
 	a.ADDQ(at(a.ahead), line)
 	a.ADDQ(operand.U8(8), a.ahead)
 	a.mark("Prefetch")
@@ -154,7 +163,9 @@ func (a *across) sumFewPairs(b block, pairs int) {
 func (a *across) sumAnyPairs(b block) {
 	left := a.load(a.job.field("pairs"))
 	a.mark("Load")
-	windows, order, loaded := a.loadWindows(b.offset), a.vector(), a.load(a.job.field("pairsPerLoad"))
+	windows := a.loadWindows(b.offset)
+	order := a.vector()
+	loaded := a.load(a.job.field("pairsPerLoad"))
 	a.move(b.order, order)
 	a.mark("Pair")
 	a.accumulate(b, windows, order)

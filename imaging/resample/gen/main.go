@@ -22,7 +22,8 @@ func main() {
 func write(path string) error {
 	ctx := build.NewContext()
 	ctx.ConstraintExpr("!purego")
-	avx2, avx512 := emitter{Context: ctx}, emitter{Context: ctx, wide: true}
+	avx2 := emitter{Context: ctx}
+	avx512 := emitter{Context: ctx, wide: true}
 	for _, e := range []emitter{avx2, avx512} {
 		e.horizontal()
 		e.vertical()

@@ -19,13 +19,16 @@ const (
 // normalize turns whole periods of samples into (x/255 - mean) / std.
 func (e emitter) normalize(element string) {
 	e.begin("to"+element, "dst, src *byte, samples int, n *byte")
-	dst, src := e.Load(e.Param("dst"), e.GP64()), e.Load(e.Param("src"), e.GP64())
-	left, n := e.Load(e.Param("samples"), e.GP64()), e.record("normalization", "n")
+	dst := e.Load(e.Param("dst"), e.GP64())
+	src := e.Load(e.Param("src"), e.GP64())
+	left := e.Load(e.Param("samples"), e.GP64())
+	n := e.record("normalization", "n")
 	lanes := e.vectorBytes() / laneBytes
 
 	// With 1/255 in two parts, the product rounds as a division would for every byte.
 	const head = float32(1.0 / 255)
-	major, minor := e.constant(math.Float32bits(head)), e.constant(math.Float32bits(float32(1.0/255-float64(head))))
+	major := e.constant(math.Float32bits(head))
+	minor := e.constant(math.Float32bits(float32(1.0/255 - float64(head))))
 	store, size := e.storer(element)
 
 	e.Label("period")

@@ -13,12 +13,17 @@ const shuffleBytes = 16
 func (e emitter) pick() {
 	e.begin("pick", "j *byte")
 	job := e.record("pickJob", "j")
-	dst, src, ahead := e.load(job.field("dst")), e.load(job.field("src")), e.load(job.field("prefetch"))
-	shuffle, left := record{"shuffle", e.load(job.field("shuffles"))}, e.load(job.length("shuffles"))
+	dst := e.load(job.field("dst"))
+	src := e.load(job.field("src"))
+	ahead := e.load(job.field("prefetch"))
+	shuffle := record{"shuffle", e.load(job.field("shuffles"))}
+	left := e.load(job.length("shuffles"))
 	e.ADDQ(src, ahead)
 
 	e.Label("shuffle")
-	from, to, v := e.load(shuffle.field("from")), e.load(shuffle.field("to")), e.XMM()
+	from := e.load(shuffle.field("from"))
+	to := e.load(shuffle.field("to"))
+	v := e.XMM()
 	e.PREFETCHT0(sum(ahead, from))
 	e.VMOVDQU(sum(src, from), v)
 	e.VPSHUFB(shuffle.field("order"), v, v)
@@ -32,9 +37,13 @@ func (e emitter) pick() {
 // extract gathers one channel of 32 pixels at a time, 16 in each half.
 func (e emitter) extract(channels int) {
 	e.begin("extractOf"+strconv.Itoa(channels), "dst, src *byte, pixels int, orders *byte")
-	dst, src := e.Load(e.Param("dst"), e.GP64()), e.Load(e.Param("src"), e.GP64())
-	left, table := e.Load(e.Param("pixels"), e.GP64()), e.Load(e.Param("orders"), e.GP64())
-	orders := e.vectors(channels, func(i int, v reg.VecVirtual) { e.VBROADCASTI128(at(table).Offset(i*shuffleBytes), v) })
+	dst := e.Load(e.Param("dst"), e.GP64())
+	src := e.Load(e.Param("src"), e.GP64())
+	left := e.Load(e.Param("pixels"), e.GP64())
+	table := e.Load(e.Param("orders"), e.GP64())
+	orders := e.vectors(channels, func(i int, v reg.VecVirtual) {
+		e.VBROADCASTI128(at(table).Offset(i*shuffleBytes), v)
+	})
 
 	e.Label("pixels")
 	parts := e.vectors(channels, func(i int, v reg.VecVirtual) {

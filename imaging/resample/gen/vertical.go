@@ -9,23 +9,35 @@ import (
 // before, so a row must hold at least one.
 func (e emitter) vertical() {
 	e.begin("vertical", "j *byte")
-	job, size := e.record("verticalJob", "j"), e.vectorBytes()
-	dst, last, done := e.load(job.field("dst")), e.load(job.length("dst")), e.GP64()
+	job := e.record("verticalJob", "j")
+	size := e.vectorBytes()
+	dst := e.load(job.field("dst"))
+	last := e.load(job.length("dst"))
+	done := e.GP64()
 	e.SUBQ(operand.U8(size), last)
 	e.XORL(done.As32(), done.As32())
-	step, ringEnd, plane := e.loadBytes(job.field("slot")), e.loadBytes(job.field("ringEnd")), e.loadBytes(job.field("plane"))
-	first, zero := e.loadBytes(job.field("first")), e.load(done)
-	round, shift := e.broadcast(job.field("round")), e.broadcast(job.field("shift"))
+	step := e.loadBytes(job.field("slot"))
+	ringEnd := e.loadBytes(job.field("ringEnd"))
+	plane := e.loadBytes(job.field("plane"))
+	first := e.loadBytes(job.field("first"))
+	zero := e.load(done)
+	round := e.broadcast(job.field("round"))
+	shift := e.broadcast(job.field("shift"))
 	// Packing works within 16 bytes, which leaves the four sums' lanes interleaved.
 	unpack := e.table("unpack", func(i int) int {
-		if lane, quarters := i/laneBytes, size/16; i%laneBytes == 0 {
+		lane := i / laneBytes
+		quarters := size / 16
+		if i%laneBytes == 0 {
 			return lane%quarters*4 + lane/quarters
 		}
 		return 0
 	})
 
 	e.Label("vector")
-	ring, slot, weights, left := e.load(job.field("ring")), e.load(first), e.load(job.field("weights")), e.load(job.field("pairs"))
+	ring := e.load(job.field("ring"))
+	slot := e.load(first)
+	weights := e.load(job.field("weights"))
+	left := e.load(job.field("pairs"))
 	e.LEAQ(at(ring).Idx(done, laneBytes), ring)
 	sums := e.vectors(4, func(_ int, v reg.VecVirtual) { e.move(round, v) })
 
