@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/finder"
 	"batchwell/pipeline/record"
-	"batchwell/pipeline/source"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/stream"
 )
@@ -69,7 +69,7 @@ func (h *columnHead) add(v *record.Value) {
 		return
 	}
 	h.cells++
-	if source.IsImageName(name) {
+	if finder.IsImageName(name) {
 		h.endLikeImages++
 	}
 	if h.keepsNames {
@@ -134,7 +134,7 @@ func mayNameImages(key spec.Key, names []string) bool {
 	switch {
 	case len(names) == 0:
 		return false
-	case most(names, source.IsImageName):
+	case most(names, finder.IsImageName):
 		return true
 	case most(names, isNumber) && !slices.ContainsFunc(names, isZeroPadded):
 		return imageHeader.MatchString(key.Name)

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/finder"
 	"batchwell/pipeline/storage"
 )
 
@@ -143,13 +143,13 @@ func (s *folderSearch) probe(ctx context.Context, dirs, names []string) ([]match
 
 func (s *folderSearch) lookUp(ctx context.Context, dir string, names []string) (match, error) {
 	found := match{dir: dir, files: make([]storage.Info, len(names))}
-	images := source.NewImageFinder(s.in.Tree, dir)
+	images := finder.NewImageFinder(s.in.Tree, dir)
 	for i, name := range names {
 		file, err := images.Find(ctx, []byte(name))
 		if isOutage(err) {
 			return found, err
 		}
-		if err == nil && source.IsImageName(file.Path) {
+		if err == nil && finder.IsImageName(file.Path) {
 			found.files[i] = file
 			found.count++
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"batchwell/pipeline/derived"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/limit"
 	"batchwell/pipeline/record"
@@ -28,6 +29,7 @@ type Input struct {
 	Data    record.Source
 	Scanner stream.Scanner
 	Tree    *storage.Tree
+	Derived *derived.Store
 	Limits  limit.Set
 }
 

@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/finder"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/stream"
 )
@@ -29,7 +29,7 @@ var oldHeader = regexp.MustCompile(`(?i)image|img|file|path|photo|^id$`)
 func (t *tally) namesImages() bool {
 	count := 0
 	for _, name := range t.names {
-		if source.IsImageName(name) {
+		if finder.IsImageName(name) {
 			count++
 		}
 	}
@@ -76,7 +76,7 @@ func (t *tally) findImageFiles(ctx context.Context, in Input) error {
 func bestFolders(ctx context.Context, in Input, names []string) (best []string) {
 	most, seen := len(names)/2+1, map[string]bool{}
 	for _, dir := range foldersNear(ctx, in) {
-		found := findAll(ctx, source.NewImageFinder(in.Tree, dir), names)
+		found := findAll(ctx, finder.NewImageFinder(in.Tree, dir), names)
 		if len(found) < most || seen[found[0]] {
 			continue
 		}
@@ -96,9 +96,9 @@ func bestFolders(ctx context.Context, in Input, names []string) (best []string) 
 }
 
 // findAll gives up once half of the names have been missed.
-func findAll(ctx context.Context, finder *source.ImageFinder, names []string) (paths []string) {
+func findAll(ctx context.Context, images *finder.ImageFinder, names []string) (paths []string) {
 	for i, name := range names {
-		if file, err := finder.Find(ctx, []byte(name)); err == nil && source.IsImageName(file.Path) {
+		if file, err := images.Find(ctx, []byte(name)); err == nil && finder.IsImageName(file.Path) {
 			paths = append(paths, file.Path)
 		} else if i+1-len(paths) > len(names)/2 {
 			break
@@ -125,7 +125,7 @@ func foldersNear(ctx context.Context, in Input) []string {
 
 // visitImageFiles finds every named image, and reads a sample of them.
 func (t *tally) visitImageFiles(ctx context.Context, in Input) error {
-	finder := source.NewImageFinder(in.Tree, *t.dir)
+	images := finder.NewImageFinder(in.Tree, *t.dir)
 	var mu sync.Mutex
 	return in.Scanner.Run(ctx, in.Data, func(lane stream.Scope) (stream.Visitor, error) {
 		reader, err := in.Data.NewReader([]spec.Key{t.key}, []bool{true})
@@ -135,7 +135,7 @@ func (t *tally) visitImageFiles(ctx context.Context, in Input) error {
 				return nil //nolint:nilerr // The survey has counted unreadable records.
 			}
 			var sample Images
-			file, err := finder.Find(ctx, values[0].Bytes[0])
+			file, err := images.Find(ctx, values[0].Bytes[0])
 			if _, sampled := t.names[record]; err == nil && (sampled || file.Size == 0) {
 				err = sample.addFile(ctx, in, file, lane.Temporary)
 			}

@@ -3,8 +3,8 @@ package infer
 import (
 	"slices"
 
+	"batchwell/pipeline/example"
 	"batchwell/pipeline/limit"
-	"batchwell/pipeline/source/example"
 	"batchwell/pipeline/tensor"
 )
 
