@@ -1,36 +1,53 @@
 package pipeline
 
 import (
+	"encoding/binary"
+
+	"batchwell/pipeline/column"
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/stream"
 )
 
-// measureBuckets finds the length of batch.by in every record. A bad record
+const lengthBytes = 4
+
+// measureBuckets asks for the length of batch.by in every record. A bad record
 // has none, and fails or is skipped when its batch is made.
 func (c *compiler) measureBuckets() error {
-	if c.spec.Batch.Mode != spec.ModeBucketed {
+	rules := c.plan.Spec.Batch
+	if rules.Mode != spec.ModeBucketed {
 		return nil
 	}
-	by := c.spec.Batch.By
-	if !c.outputs()[by].Shape.Varies() {
-		return fault.New(fault.Invalid, "invalid_spec", "batch.by must name a feature whose shape varies, and %s has the same shape in every record", fault.Quote(by)).
-			WithHint(`name a feature with "shape": [-1], or set "mode" to "padded"`).At(fault.Place{Feature: by})
+	if !c.plan.Outputs()[rules.By].Shape.Varies() {
+		return fault.New(fault.Invalid, "invalid_spec",
+			"batch.by must name a feature whose shape varies, and %s has the same shape in every record",
+			fault.Quote(rules.By)).
+			WithHint(`name a feature with "shape": [-1], or set "mode" to "padded"`).At(fault.Place{Feature: rules.By})
 	}
-	if err := c.hold("bucketing", 4*c.data.Len()); err != nil {
+	if err := c.account.Charge("bucketing", lengthBytes*c.plan.Order.Records); err != nil {
 		return err
 	}
-	c.order.Lengths = make([]uint32, c.data.Len())
-	return c.scanner.Run(c.ctx, c.data, func(lane stream.Scope) (stream.Visitor, error) {
-		extractor, err := c.features.NewExtractor(c.data, c.engine.newLoader(lane.Worker, lane.Temporary))
-		if err != nil {
-			return stream.Visitor{}, err
-		}
-		return stream.Visitor{Reader: extractor.Reader, Waits: c.readsFiles(), Visit: func(loaded int, record int64) (err error) {
-			if c.order.Lengths[record], err = extractor.Length(c.ctx, loaded, record, by); err != nil && !fault.From(err).Skippable {
-				return err
+	lengths := make([]uint32, c.plan.Order.Records)
+	c.plan.Order.Lengths = lengths
+	bind := func(source record.Source, scope stream.Scope) (column.Derive, error) {
+		extractor, err := c.plan.Features.NewExtractor(source, scope.Images)
+		return func(loaded int, number int64, draft *column.Draft) error {
+			length, err := extractor.Length(c.ctx, loaded, number, rules.By)
+			draft.Set(number, uint64(length))
+			if err != nil && fault.From(err).Skippable {
+				return nil
 			}
-			return nil
-		}}, nil
-	})
+			return err
+		}, err
+	}
+	take := func(first int64, values []byte) error {
+		for i := range len(values) / lengthBytes {
+			lengths[first+int64(i)] = binary.LittleEndian.Uint32(values[i*lengthBytes:])
+		}
+		return nil
+	}
+	waits := c.plan.Features.HasImages || c.plan.Source.Schema().HasFiles
+	c.columns = append(c.columns, &column.Column{Width: lengthBytes, Bind: bind, Take: take, Waits: waits})
+	return nil
 }

@@ -5,23 +5,25 @@ import (
 
 	"batchwell/pipeline/batch"
 	"batchwell/pipeline/infer"
+	"batchwell/pipeline/keep"
+	"batchwell/pipeline/order"
 	"batchwell/pipeline/spec"
+	"batchwell/pipeline/stream"
 )
 
 // Dataset is one caller's hold on an open spec.
 type Dataset struct {
-	*plan
-	engine  *Engine
-	opening *opening
+	resources *stream.Resources
+	plan      *stream.Plan
+	hold      *keep.Hold[*outcome]
 }
 
 // Description says what a dataset serves.
 type Description struct {
 	// Spec has its defaults filled in and its features inferred.
-	Spec    *spec.Spec              `json:"spec"`
-	Records int64                   `json:"records"`
-	Outputs map[string]batch.Output `json:"outputs"`
-	// Vocabularies has, by feature, a list of values in the order of their ids, or a map to ids.
+	Spec         *spec.Spec                 `json:"spec"`
+	Records      int64                      `json:"records"`
+	Outputs      map[string]batch.Output    `json:"outputs"`
 	Vocabularies map[string]spec.Vocabulary `json:"vocabularies,omitempty"`
 	Format       string                     `json:"format"`
 	Files        int                        `json:"files"`
@@ -30,22 +32,26 @@ type Description struct {
 
 // Describe returns the description, which the caller must not change.
 func (d *Dataset) Describe() Description {
-	vocabularies := map[string]spec.Vocabulary{}
-	for name, f := range d.spec.Features {
-		if collected, ok := d.vocabularies[name]; ok {
-			vocabularies[name] = spec.Vocabulary{List: append([]string{}, collected...)}
-		} else if f.Vocabulary != nil {
-			vocabularies[name] = *f.Vocabulary
-		}
-	}
+	p := d.plan
+	source := p.Source.Describe()
 	return Description{
-		Spec: d.spec, Records: d.records(), Outputs: d.outputs(), Vocabularies: vocabularies,
-		Format: d.data.Describe().Format, Files: d.data.Describe().Files, Warnings: d.warnings,
+		Spec: p.Spec, Records: p.Order.Len(), Outputs: p.Outputs(), Vocabularies: p.Vocabularies,
+		Format: source.Format, Files: source.Files, Warnings: p.Warnings,
 	}
 }
 
+// Stream checks the parameters and makes a stream of batches.
+func (d *Dataset) Stream(ctx context.Context, params order.Params, encode stream.Encoder) (*stream.Stream, error) {
+	return stream.New(ctx, d.resources, d.plan, params, encode)
+}
+
+// Check reads and decodes all of every record of the split, and reports in file order.
+func (d *Dataset) Check(ctx context.Context, report func(stream.CheckEvent) error) (stream.CheckSummary, error) {
+	return stream.Check(ctx, d.resources, d.plan, report)
+}
+
 // Close ends the hold. The dataset's streams must have been closed.
-func (d *Dataset) Close() { d.engine.leave(d.opening) }
+func (d *Dataset) Close() { d.hold.Release() }
 
 // Inspect reads the files that a spec names and proposes features for them,
 // whatever features it has. It waits as Open does.
@@ -54,10 +60,10 @@ func (e *Engine) Inspect(ctx context.Context, s *spec.Spec) (*infer.Report, erro
 	if err := bare.Complete(e.config.Limits); err != nil {
 		return nil, err
 	}
-	dataset, err := e.Open(ctx, bare)
+	dataset, err := e.open(ctx, bare)
 	if err != nil {
 		return nil, err
 	}
 	defer dataset.Close()
-	return dataset.report, nil
+	return dataset.hold.Value.report, nil
 }

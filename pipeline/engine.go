@@ -14,13 +14,20 @@ import (
 
 	"batchwell/metrics"
 	"batchwell/pipeline/cache"
+	"batchwell/pipeline/derived"
+	"batchwell/pipeline/keep"
 	"batchwell/pipeline/limit"
 	"batchwell/pipeline/memory"
+	"batchwell/pipeline/picture"
 	"batchwell/pipeline/source"
 	"batchwell/pipeline/state"
 	"batchwell/pipeline/storage"
+	"batchwell/pipeline/stream"
 	"batchwell/pipeline/work"
 )
+
+// idleTime is how long what nobody uses is kept, if its room is not needed. It outlasts a long validation.
+const idleTime = time.Hour
 
 // Config is what an Engine works with.
 type Config struct {
@@ -38,12 +45,14 @@ type Config struct {
 
 // Engine opens datasets and runs their streams. It is safe for concurrent use.
 type Engine struct {
-	config  Config
-	pool    *work.Pool
-	library *source.Library
-	cache   *cache.Cache
-
-	streamMemory, indexMemory, blockMemory *memory.Budget
+	config    Config
+	resources *stream.Resources
+	library   *source.Library
+	derived   *derived.Store
+	// cache is nil if there is none.
+	cache    *cache.Cache
+	kept     *keep.Store
+	outcomes *keep.Map[string, *outcome]
 
 	// ctx ends with Close, and with it all that runs in background.
 	ctx        context.Context
@@ -51,38 +60,39 @@ type Engine struct {
 	background sync.WaitGroup
 
 	mu       sync.Mutex
-	openings map[string]*opening
 	listings map[string]*listing
-	// listers bounds the listings that run at once.
-	listers *semaphore.Weighted
+	listers  *semaphore.Weighted
 }
 
 // New starts an engine.
 func New(config Config) (*Engine, error) {
-	shares, err := divideMemory(config)
+	budgets, err := divideMemory(config)
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{
-		config:       config,
-		pool:         work.NewPool(config.Workers, shares.scratch),
-		streamMemory: memory.NewBudget(shares.streams),
-		indexMemory:  memory.NewBudget(shares.indexes),
-		blockMemory:  memory.NewBudget(shares.blocks),
-		openings:     map[string]*opening{},
-		listings:     map[string]*listing{},
-		listers:      semaphore.NewWeighted(maxListers),
-	}
+	streams := memory.NewBudget(budgets.streams)
+	e := &Engine{config: config, derived: derived.New(config.State), kept: keep.Borrow(streams, budgets.kept)}
+	e.listings, e.listers = map[string]*listing{}, semaphore.NewWeighted(maxListers)
 	if config.CacheSize > 0 {
-		if e.cache, err = cache.New(config.CacheSize, config.CacheDir, shares.cacheIndex); err != nil {
+		e.cache, err = cache.New(config.CacheSize, config.CacheDir, budgets.cacheIndex)
+		if err != nil {
 			return nil, err
 		}
 	}
+	e.outcomes = keep.NewMap[string, *outcome](e.kept)
+	e.resources = &stream.Resources{
+		Pool: work.New(config.Workers), Memory: streams,
+		Limits: config.Limits, Metrics: config.Metrics,
+		Decoders: picture.NewDecoders(picture.Config{
+			Tree: config.Tree, Limits: config.Limits, Metrics: config.Metrics,
+			Workers: config.Workers, Memory: budgets.decoding,
+		}),
+	}
 	e.library = source.NewLibrary(source.Config{
 		Tree: config.Tree, State: config.State, Limits: config.Limits, Workers: config.Workers,
-		IndexMemory: e.indexMemory, BlockMemory: e.blockMemory,
+		IndexMemory: memory.NewBudget(budgets.kept), BlockMemory: memory.NewBudget(budgets.kept / 2),
 	})
-	debug.SetMemoryLimit(shares.goHeap)
+	debug.SetMemoryLimit(budgets.goHeap)
 	e.ctx, e.stop = context.WithCancel(context.Background())
 	e.background.Go(e.tidy)
 	return e, nil
@@ -99,9 +109,10 @@ func (e *Engine) tidy() {
 		case <-e.ctx.Done():
 			return
 		}
-		e.closeIdle(idleTime, maxIdle)
-		recent := e.streamMemory.TakePeak()
-		if highest = max(highest, recent); highest > worthReturning && recent < highest/4 {
+		evicted := e.kept.Sweep(idleTime)
+		recent := e.resources.Memory.TakePeak()
+		highest = max(highest, recent)
+		if evicted || highest > worthReturning && recent < highest/4 {
 			runtime.GC() // A pool is emptied by the second collection.
 			debug.FreeOSMemory()
 			highest = recent
@@ -113,8 +124,7 @@ func (e *Engine) tidy() {
 func (e *Engine) Close() {
 	e.stop()
 	e.background.Wait()
-	e.closeIdle(0, 0)
-	e.pool.Close()
+	e.kept.Close()
 	if e.cache != nil {
 		_ = e.cache.Close() // Entries that were not written are decoded again.
 	}
@@ -126,12 +136,13 @@ func (e *Engine) Stats() metrics.EngineStats {
 	if e.cache != nil {
 		cached = e.cache.Stats()
 	}
+	opening, _ := e.outcomes.Count()
 	return metrics.EngineStats{
-		Workers: e.pool.Size(), BusyWorkers: e.pool.Busy(), Indexing: e.indexing(),
+		Workers: e.resources.Pool.Size(), BusyWorkers: e.resources.Pool.Busy(), Indexing: opening,
 		MemoryLimit: e.config.MemoryLimit,
 		Memory: map[string]int64{
-			"streams": e.streamMemory.Used(), "decoding": e.pool.ScratchUsed(), "indexes": e.indexMemory.Used(),
-			"blocks": e.blockMemory.Used(), "cache": cached.IndexBytes + cached.MappedBytes,
+			"streams": e.resources.Memory.Used(), "decoding": e.resources.Decoders.Used(),
+			"indexes": e.kept.Used(), "cache": cached.IndexBytes + cached.MappedBytes,
 		},
 		CacheHits: cached.Hits, CacheMisses: cached.Misses, CacheBytes: cached.Bytes, CacheCapacity: cached.Capacity,
 		CacheEntries: cached.Entries, CacheEvictions: cached.Evictions, CacheDamaged: cached.Damaged,

@@ -17,16 +17,16 @@ import (
 // checkKeys catches misspelt keys, which would otherwise be served as defaults
 // or empty lists for ever. A table knows its columns; other records must be asked.
 func (c *compiler) checkKeys() error {
-	if _, err := c.data.NewReader(c.features.Keys, nil); err != nil {
+	if _, err := c.plan.Source.NewReader(c.plan.Features.Keys, nil); err != nil {
 		return err
 	}
-	if c.data.Schema().Fields != nil {
+	if c.plan.Source.Schema().Fields != nil {
 		return nil
 	}
 	present := c.firstKeys()
-	unused := slices.DeleteFunc(slices.Clone(present), func(name string) bool { return slices.Contains(c.features.Keys, spec.Named(name)) })
-	for _, name := range c.spec.Names() {
-		f := c.spec.Features[name]
+	unused := slices.DeleteFunc(slices.Clone(present), func(name string) bool { return slices.Contains(c.plan.Features.Keys, spec.Named(name)) })
+	for _, name := range c.plan.Spec.Names() {
+		f := c.plan.Spec.Features[name]
 		list, isList := f.Default.([]any)
 		meantEmpty := isList && len(list) == 0
 		failsAnyway := f.Default == nil && !f.Shape.Varies()
@@ -44,11 +44,11 @@ func (c *compiler) checkKeys() error {
 
 func (c *compiler) checkAbsentKey(name string, key spec.Key, present []string, nearest string) error {
 	if !isTypingError(key.Name, nearest) {
-		c.warnings = append(c.warnings, fmt.Sprintf("the first record has no key %v, so %s is empty or has its default there; its keys are %s", key, fault.Quote(name), fault.List(present)))
+		c.plan.Warnings = append(c.plan.Warnings, fmt.Sprintf("the first record has no key %v, so %s is empty or has its default there; its keys are %s", key, fault.Quote(name), fault.List(present)))
 		return nil
 	}
 	var found atomic.Bool
-	err := c.scanner.Values(c.ctx, c.data, []spec.Key{key}, func() func(int64, []record.Value) error {
+	err := c.scanner.Values(c.ctx, c.plan.Source, []spec.Key{key}, func() func(int64, []record.Value) error {
 		return func(_ int64, values []record.Value) error {
 			if values != nil && values[0].Kind != record.Missing {
 				found.Store(true)
@@ -76,12 +76,12 @@ func isTypingError(wanted, present string) bool {
 
 // firstKeys lists the keys of the first record, or nothing if it cannot be read.
 func (c *compiler) firstKeys() (names []string) {
-	if c.data.Len() == 0 {
+	if c.plan.Source.Len() == 0 {
 		return nil
 	}
-	buffers := c.engine.streamMemory.NewArena()
+	buffers := c.engine.resources.Memory.NewArena()
 	defer buffers.Close()
-	if reader, err := loadOne(c.ctx, c.data, 0, buffers); err == nil {
+	if reader, err := stream.LoadOne(c.ctx, c.plan.Source, 0, buffers); err == nil {
 		names = record.KeyNames(reader, 0)
 	}
 	return names

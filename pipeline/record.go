@@ -3,15 +3,15 @@ package pipeline
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"unicode/utf8"
 
 	"batchwell/imaging"
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/memory"
 	"batchwell/pipeline/record"
+	"batchwell/pipeline/stream"
+	"batchwell/pipeline/tensor"
 )
 
 // A record is shown up to these sizes.
@@ -54,9 +54,9 @@ var kindNames = map[record.Kind]string{
 
 // Record shows record n, counted in file order before any split.
 func (d *Dataset) Record(ctx context.Context, n int64) (*RecordView, error) {
-	buffers := d.engine.streamMemory.NewArena()
+	buffers := d.resources.Memory.NewArena()
 	defer buffers.Close()
-	reader, err := loadOne(ctx, d.data, n, buffers)
+	reader, err := stream.LoadOne(ctx, d.plan.Source, n, buffers)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func show(v *record.Value, room *int) StoredValue {
 		case v.Kind == record.Numbers && v.DType.IsInteger():
 			element = numbers.Int(i)
 		case v.Kind == record.Numbers:
-			element = showFloat(float32(numbers.Float(i)))
+			element = showFloat(numbers.Float(i), v.DType)
 		case v.Kind == record.File:
 			element = v.File.Path
 		default:
@@ -104,16 +104,14 @@ func show(v *record.Value, room *int) StoredValue {
 	return shown
 }
 
-func showFloat(value float32) any {
-	switch wide := float64(value); {
-	case math.IsNaN(wide):
-		return "NaN"
-	case math.IsInf(wide, 1):
-		return "Infinity"
-	case math.IsInf(wide, -1):
-		return "-Infinity"
+func showFloat(value float64, dtype tensor.DType) any {
+	if name := tensor.NonFiniteName(value); name != "" {
+		return name
 	}
-	return value
+	if dtype == tensor.Float64 {
+		return value
+	}
+	return float32(value)
 }
 
 func showBytes(data []byte, whole bool) any {
@@ -128,23 +126,4 @@ func showBytes(data []byte, whole bool) any {
 		shown.Base64 = slices.Clone(data)
 	}
 	return shown
-}
-
-func loadOne(ctx context.Context, data record.Source, n int64, buffers memory.Allocator) (record.Reader, error) {
-	reader, err := data.NewReader(nil, nil)
-	if err != nil {
-		return nil, err
-	}
-	return reader, reader.Load(ctx, []int64{n}, buffers)
-}
-
-// locate adds the file and position to an error that has only a record's number.
-func (p *plan) locate(ctx context.Context, err error, buffers memory.Allocator) *fault.Error {
-	problem := fault.From(err)
-	if problem.Record != nil {
-		if reader, err := loadOne(ctx, p.data, *problem.Record, buffers); err == nil {
-			return problem.At(reader.Place(0))
-		}
-	}
-	return problem
 }

@@ -2,118 +2,145 @@ package pipeline
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
 	"fmt"
-	"path"
-	"strconv"
+	"slices"
 	"strings"
-	"sync/atomic"
 
+	"batchwell/pipeline/column"
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/infer"
 	"batchwell/pipeline/order"
 	"batchwell/pipeline/record"
-	"batchwell/pipeline/source"
 	"batchwell/pipeline/spec"
+	"batchwell/pipeline/stream"
 )
 
+const hashBytes = 8
+
 func (c *compiler) split() (err error) {
-	share := c.spec.Split
+	share := c.plan.Spec.Split
 	if share == nil {
 		return nil
 	}
-	// A subset takes a little over a bit a record.
-	if err := c.hold("the split", c.data.Len()/6); err != nil {
+	data := &c.plan.Order
+	if err := c.account.Charge("the split", order.SubsetBytes(data.Records)); err != nil {
 		return err
 	}
-	by := c.spec.SplitBy
-	if by == nil && c.data.Schema().Table {
-		by = imageColumn(c.spec)
+	by := c.plan.Spec.SplitBy
+	if by == nil && c.plan.Source.Schema().Table {
+		by, err = c.manifestKey()
+		if err != nil {
+			return err
+		}
 	}
-	c.order.Fingerprint = fingerprintWith(c.order.Fingerprint, share, by)
+	data.Fingerprint = fingerprintWith(data.Fingerprint, share, by)
 	if by == nil {
-		c.order.Subset = order.SplitShare(c.data.Len(), share[0], share[1])
-		return nil
+		data.Subset = order.SplitShare(data.Records, share[0], share[1])
+	} else {
+		c.splitBy(*by, share[0], share[1])
 	}
-	c.order.Subset, err = c.splitBy(*by, share[0], share[1])
-	return err
+	return nil
 }
 
-// imageColumn returns the column in which a manifest names its images, or nil.
-func imageColumn(s *spec.Spec) *spec.Key {
+// manifestKey returns the column that splits a table without split_by: the one that names images, if any.
+// The files alone decide, or two specs would disagree on sides. The features can only cause a refusal.
+func (c *compiler) manifestKey() (*spec.Key, error) {
+	columns, err := infer.ImageColumns(c.ctx, c.inferInput())
+	if err != nil {
+		return nil, err
+	}
+	decoded := decodedColumn(c.plan.Spec)
+	schema := c.plan.Source.Schema()
+	switch {
+	case len(columns) == 0 && decoded == nil:
+		return nil, nil
+	case len(columns) == 1 && decoded == nil:
+		c.plan.Order.Misread = "a manifest is now split by its column of image names, whatever the features: " +
+			"start the epoch again without the cursor"
+		return &columns[0], nil
+	case len(columns) == 1 && position(schema, *decoded) == position(schema, columns[0]):
+		return decoded, nil // Cursors hold the spec's own spelling.
+	case decoded == nil:
+		decoded = &columns[0]
+	}
+	found := "the table alone does not show that this is its one column of image names"
+	if len(columns) > 1 {
+		found = fmt.Sprintf("%d of the table's columns name images", len(columns))
+	}
+	name, _ := json.Marshal(decoded) // A key always encodes.
+	return nil, fault.New(fault.Invalid, "invalid_spec", "split needs split_by to keep each image of %v on one side: %s",
+		decoded, found).
+		WithHint(`add "split_by": %s to every spec that splits these files`, name).
+		At(fault.Place{File: c.plan.Source.Describe().FirstFile})
+}
+
+// decodedColumn returns the column from which the spec's first image is found, or nil.
+func decodedColumn(s *spec.Spec) *spec.Key {
 	for _, name := range s.Names() {
-		if f := s.Features[name]; f.Image != nil && f.Dir() != nil {
+		if f := s.Features[name]; f.Dir() != nil && f.ImageName() == "" {
 			return &f.From[0]
 		}
 	}
 	return nil
 }
 
-func (c *compiler) splitBy(key spec.Key, from, to float64) (*order.Subset, error) {
-	members := order.NewSubset(c.data.Len())
-	var found atomic.Bool
-	err := c.scanner.Values(c.ctx, c.data, []spec.Key{key}, func() func(int64, []record.Value) error {
-		var text []byte
-		return func(number int64, values []record.Value) error {
-			text = text[:0]
-			if values != nil && values[0].Len() > 0 {
-				text = appendSplitValue(text, &values[0])
-				found.CompareAndSwap(false, true)
-			}
-			if order.InShare(text, from, to) {
-				members.Add(number)
+// position finds a column by its number, its name, or its name in any case.
+func position(schema record.Schema, key spec.Key) int {
+	if key.ByNumber {
+		return key.Column
+	}
+	keys := schema.Keys()
+	if exact := slices.Index(keys, key); exact >= 0 {
+		return exact
+	}
+	return slices.IndexFunc(keys, func(k spec.Key) bool { return strings.EqualFold(k.Name, strings.TrimSpace(key.Name)) })
+}
+
+// splitBy asks for the hash of each record's value, which serves every share of the same key.
+func (c *compiler) splitBy(key spec.Key, from, to float64) {
+	members := order.NewSubset(c.plan.Order.Records)
+	absent := order.SplitHash(nil)
+	found := c.plan.Order.Records == 0 || c.plan.Source.Schema().Fields != nil
+	c.columns = append(c.columns, &column.Column{
+		Key: fmt.Sprintf("split 1 %q %d %t", key.Name, key.Column, key.ByNumber), Width: hashBytes,
+		Bind: func(source record.Source, _ stream.Scope) (column.Derive, error) { return hashOf(source, key) },
+		Take: func(first int64, hashes []byte) error {
+			for i := range len(hashes) / hashBytes {
+				hash := binary.LittleEndian.Uint64(hashes[i*hashBytes:])
+				found = found || hash != absent
+				if order.InShare(hash, from, to) {
+					members.Add(first + int64(i))
+				}
 			}
 			return nil
-		}
+		},
 	})
-	if err == nil && !found.Load() && c.data.Len() > 0 {
+	c.afterColumns = append(c.afterColumns, func() error {
+		c.plan.Order.Subset = members.Build()
+		if found {
+			return nil
+		}
 		present := c.firstKeys()
-		return nil, fault.New(fault.BadData, "missing_key", "no record has the key %v that split_by names; the first has %s", key, fault.List(present)).
-			WithHint("did you mean %s?", fault.Quote(fault.Nearest(key.Name, present)))
-	}
-	return members.Build(), err
+		return fault.New(fault.BadData, "missing_key",
+			"no record has the key %v that split_by names; the first has %s", key, fault.List(present)).
+			WithHint("%s", fault.DidYouMean(key.Name, present, "set split_by to one of those"))
+	})
 }
 
-// appendSplitValue writes what decides a record's side, so that one value has
-// one side in every format and spelling. Users rely on sides: this must not change.
-func appendSplitValue(dst []byte, v *record.Value) []byte {
-	switch v.Kind {
-	case record.File:
-		return appendName(dst, v.File.Path)
-	case record.Text:
-		// The first row decides for a group, which may grow.
-		if whole, ok := v.Notation.Int(v.Bytes[0]); ok {
-			return strconv.AppendInt(dst, whole, 10)
-		} else if number, ok := v.Notation.Float(v.Bytes[0]); ok {
-			return strconv.AppendFloat(dst, number, 'f', -1, 64)
+func hashOf(source record.Source, key spec.Key) (column.Derive, error) {
+	reader, err := source.NewReader([]spec.Key{key}, nil)
+	var text []byte
+	return func(loaded int, number int64, draft *column.Draft) error {
+		values, err := stream.ValuesOf(reader, loaded)
+		text = text[:0]
+		if values != nil && values[0].Len() > 0 {
+			text = appendSplitValue(text, &values[0])
 		}
-		return appendName(dst, string(v.Bytes[0]))
-	}
-	for i := range v.Len() {
-		if i > 0 {
-			dst = append(dst, 0)
-		}
-		switch numbers := v.Tensor(); {
-		case v.Kind == record.Numbers && v.DType.IsInteger():
-			dst = strconv.AppendInt(dst, numbers.Int(i), 10)
-		case v.Kind == record.Numbers:
-			dst = strconv.AppendFloat(dst, numbers.Float(i), 'f', -1, max(8*v.DType.Size(), 32))
-		default:
-			dst = appendName(dst, string(v.Bytes[i]))
-		}
-	}
-	return dst
-}
-
-// appendName writes the ways in which a manifest may name one image as one.
-func appendName(dst []byte, name string) []byte {
-	if source.IsImageName(name) {
-		name = strings.TrimSuffix(name, path.Ext(name))
-	}
-	name = strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "./")
-	// Without its extension, 007.jpg is read as a number.
-	if whole, err := strconv.ParseInt(name, 10, 64); err == nil {
-		return strconv.AppendInt(dst, whole, 10)
-	}
-	return append(dst, name...)
+		draft.Set(number, order.SplitHash(text))
+		return err
+	}, err
 }
 
 // fingerprintWith makes cursors depend on more than the files. They are stored, so this must not change.

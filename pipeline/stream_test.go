@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"batchwell/pipeline/batch"
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/keep"
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/order"
 )
@@ -141,7 +143,7 @@ func TestCheckListsEveryBadRecordInOrder(t *testing.T) {
 			return nil
 		})
 		dataset.Close()
-		if err != nil || !slices.Equal(bad, want) || summary != (CheckSummary{dataset.records(), int64(len(want))}) {
+		if err != nil || !slices.Equal(bad, want) || summary != (CheckSummary{dataset.Describe().Records, int64(len(want))}) {
 			t.Errorf("%s: found %v, %+v, %v", text, bad, summary, err)
 		}
 	}
@@ -257,7 +259,7 @@ func TestSmallRequestsCannotTakeMuchMemory(t *testing.T) {
 	w.examples("d", fields{})
 	w.refuse(one(`"dtype": "int64", "shape": [2000000000, -1]`), "memory_limit")
 	w.refuse(one(`"dtype": "string", "shape": [-1, 2000000000], "default": "x"`), "memory_limit")
-	words := make([]string, 200_000)
+	words := make([]string, 500_000)
 	for i := range words {
 		words[i] = fmt.Sprintf(`"%d"`, i)
 	}
@@ -292,12 +294,12 @@ func TestARunningStreamWaitsForMemoryThatOthersGiveUp(t *testing.T) {
 		t.Cleanup(dataset.Close)
 		stream, err := dataset.Stream(t.Context(), order.Params{Shards: 1, Stride: 1, Epochs: new(int64)}, noMessage)
 		w.must(err)
-		t.Cleanup(stream.Close)
 		_, err = stream.Next()
 		w.must(err)
 		return stream
 	}
 	large := start(padTo(15))
+	defer large.Close()
 	growing := start(`{"files": "growing", "features": {"v": {"raw": {"dtype": "uint8"}, "dtype": "int64", "shape": [-1]}}, "batch": {"size": 1}}`)
 	done := make(chan error)
 	go func() {
@@ -305,10 +307,7 @@ func TestARunningStreamWaitsForMemoryThatOthersGiveUp(t *testing.T) {
 		if err == nil {
 			_, err = growing.Next()
 		}
-		growing.cancel()
-		_, _ = growing.Next()
-		growing.releaseAll()
-		growing.account.Shrink()
+		growing.Close()
 		done <- err
 	}()
 	for {
@@ -329,7 +328,7 @@ func TestAStreamGivesBackWhatOneLargeBatchTook(t *testing.T) {
 	w.examples("d", append([]fields{{"v": [][]byte{make([]byte, 20<<20)}}}, small...)...)
 	var held []int64
 	w.must(w.each(one(`"raw": {"dtype": "uint8"}, "shape": [-1]`, `"batch": {"size": 1}`), order.Params{}, func(*batch.Batch) {
-		held = append(held, w.engine.streamMemory.Used())
+		held = append(held, w.engine.resources.Memory.Used())
 	}))
 	if held[0] < 40<<20 || held[50] > 5<<20 {
 		t.Errorf("the stream held %d bytes, and at last %d", held[0], held[50])
@@ -342,10 +341,13 @@ func TestIdleDatasetsMakeRoomForAnIndex(t *testing.T) {
 	// An idle dataset holds all the memory for indexes.
 	idle, err := w.open(one(number))
 	w.must(err)
-	budget := w.engine.indexMemory
-	idle.tables.Account.Admit()
-	w.must(idle.tables.Charge(budget.Size() - budget.Used()))
 	idle.Close()
+	kept := w.engine.kept
+	hold, err := keep.NewMap[int, int](kept).Get(t.Context(), 0, func(_ context.Context, b *keep.Build) (int, error) {
+		return 0, b.Charge("the rest", kept.Size()-kept.Used())
+	})
+	w.must(err)
+	hold.Release()
 
 	w.write("other.csv", []byte("v\n7\n"))
 	w.expect(`{"files": "other.csv", "features": {"v": {"dtype": "int64"}}}`, "v=[7]")

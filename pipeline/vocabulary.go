@@ -1,102 +1,143 @@
 package pipeline
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
-	"sync"
 
+	"github.com/zeebo/xxh3"
+
+	"batchwell/pipeline/column"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
+	"batchwell/pipeline/stream"
 )
 
 // entryOverhead is about what a vocabulary's maps and list take for a value, beyond its text.
 const entryOverhead = 96
 
-// collectVocabularies gathers the sorted distinct values for each vocabulary that names files.
+// collectVocabularies finds the values of each vocabulary that names files.
+// Those of the spec's own files join its pass.
 func (c *compiler) collectVocabularies() error {
-	c.vocabularies = map[string][]string{}
+	c.collected = map[string][]string{}
 	for _, files := range c.files.vocabularies {
-		data, err := c.engine.library.OpenFor(c.ctx, files.selection, c.spec.Keys(), c.indexed)
-		if err != nil {
-			return err
-		}
-		err = c.collectFrom(data, files.features)
-		data.Close()
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// distinct is the values seen so far for one feature.
-type distinct struct {
-	name   string
-	mu     sync.RWMutex
-	values map[string]struct{}
-}
-
-func (c *compiler) collectFrom(data record.Source, names []string) error {
-	var keys []spec.Key
-	var sets, setOfKey []*distinct
-	for _, name := range names {
-		set, from := &distinct{name: name, values: map[string]struct{}{}}, c.spec.Features[name].From
-		sets, keys, setOfKey = append(sets, set), append(keys, from...), append(setOfKey, slices.Repeat([]*distinct{set}, len(from))...)
-	}
-	visit := func(_ int64, values []record.Value) error {
-		for i := range values {
-			if err := c.collect(setOfKey[i], &values[i]); err != nil {
-				return fault.From(err).At(fault.Place{Feature: setOfKey[i].name})
-			}
-		}
-		return nil
-	}
-	if err := c.scanner.Values(c.ctx, data, keys, func() func(int64, []record.Value) error { return visit }); err != nil {
-		return err
-	}
-	for _, set := range sets {
-		if len(set.values) == 0 && c.data.Len() > 0 {
-			return fault.New(fault.BadData, "empty_vocabulary", "the vocabulary's files hold no strings under %v", c.spec.Features[set.name].From).
-				WithHint(`check "from" and the vocabulary's "files"; integers need no vocabulary`).At(fault.Place{Feature: set.name})
-		}
-		c.vocabularies[set.name] = slices.Sorted(maps.Keys(set.values))
-	}
-	return nil
-}
-
-func (c *compiler) collect(set *distinct, v *record.Value) error {
-	if v.Kind != record.Bytes && v.Kind != record.Text {
-		return nil
-	}
-	for _, text := range v.Bytes {
-		isNoValue := v.Kind == record.Text && (v.Notation.MissingString(text) || len(text) == 0 && len(c.spec.Features[set.name].Shape) > 0)
-		if isNoValue || set.has(text) {
+		if files.selection == c.files.records {
+			c.columns = append(c.columns, c.vocabularyColumns(c.plan.Source, files.features)...)
 			continue
 		}
-		if err := c.add(set, text); err != nil {
+		source, err := c.engine.library.OpenFor(c.ctx, files.selection, c.plan.Spec.Keys(), c.progressIn("bytes"))
+		if err != nil {
+			return err
+		}
+		err = c.filler().Fill(c.ctx, source, c.vocabularyColumns(source, files.features))
+		source.Close()
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (d *distinct) has(text []byte) bool {
-	d.mu.RLock()
-	defer d.mu.RUnlock()
-	_, known := d.values[string(text)]
-	return known
+// vocabularyColumns makes a column for each feature whose classes the files do not state.
+func (c *compiler) vocabularyColumns(source record.Source, names []string) (columns []*column.Column) {
+	for _, name := range names {
+		if classes := statedClasses(source.Schema(), c.plan.Spec.Features[name]); classes != nil {
+			c.collected[name] = classes
+		} else {
+			columns = append(columns, c.distinctValues(name))
+		}
+	}
+	return columns
 }
 
-func (c *compiler) add(set *distinct, text []byte) error {
-	if err := c.hold("the vocabulary", int64(len(text))+entryOverhead); err != nil {
-		return err
-	}
-	set.mu.Lock()
-	defer set.mu.Unlock()
-	set.values[string(text)] = struct{}{}
-	if bound := c.engine.config.Limits.Vocabulary; int64(len(set.values)) > bound.Max {
-		return bound.Exceeded()
+func statedClasses(schema record.Schema, f *spec.Feature) []string {
+	for _, field := range schema.Fields {
+		if len(f.From) == 1 && field.Key == f.From[0] && f.Separator == "" {
+			return field.Classes
+		}
 	}
 	return nil
+}
+
+func (c *compiler) distinctValues(name string) *column.Column {
+	f := c.plan.Spec.Features[name]
+	place := fault.Place{Feature: name}
+	bound := c.engine.config.Limits.Vocabulary
+	values := map[string]struct{}{}
+	c.afterColumns = append(c.afterColumns, func() error {
+		if len(values) == 0 && c.plan.Order.Records > 0 {
+			return fault.New(fault.BadData, "empty_vocabulary", "the vocabulary's files hold no strings under %v", f.From).
+				WithHint(`check "from" and the vocabulary's "files"; integers need no vocabulary`).At(place)
+		}
+		c.collected[name] = slices.AppendSeq([]string{}, maps.Keys(values))
+		slices.Sort(c.collected[name])
+		return nil
+	})
+	take := func(_ int64, segment []byte) error {
+		for text := range column.Texts(segment) {
+			if _, known := values[string(text)]; known {
+				continue
+			}
+			if int64(len(values)) >= bound.Max {
+				return bound.Exceeded().At(place)
+			}
+			if err := c.account.Charge("the vocabulary", int64(len(text))+entryOverhead); err != nil {
+				return fault.From(err).At(place)
+			}
+			values[string(text)] = struct{}{}
+		}
+		return nil
+	}
+	bind := func(source record.Source, _ stream.Scope) (column.Derive, error) {
+		reader, err := source.NewReader(f.From, nil)
+		return func(loaded int, _ int64, draft *column.Draft) error {
+			fields, err := stream.ValuesOf(reader, loaded)
+			for i := range fields {
+				v := &fields[i]
+				if v.Kind != record.Bytes && v.Kind != record.Text {
+					continue
+				}
+				for _, text := range v.Bytes {
+					if v.Kind == record.Text && (v.Notation.MissingString(text) || len(text) == 0 && len(f.Shape) > 0) {
+						continue
+					}
+					count, err := draft.Add(text)
+					if err == nil && int64(count) > bound.Max {
+						err = bound.Exceeded()
+					}
+					if err != nil {
+						return fault.From(err).At(place)
+					}
+				}
+			}
+			return err
+		}, err
+	}
+	key, _ := json.Marshal([]any{"vocabulary", 1, f.From, f.Shape})
+	return &column.Column{Key: string(key), Bind: bind, Take: take}
+}
+
+// publishVocabularies gives the plan every vocabulary, and its cursors a digest of all the ids.
+// The digest does not depend on how they are written, so a collected one can be pinned as a list.
+func (c *compiler) publishVocabularies() {
+	c.plan.Vocabularies = map[string]spec.Vocabulary{}
+	var digest uint64
+	for name, f := range c.plan.Spec.Features {
+		if f.Vocabulary == nil {
+			continue
+		}
+		vocabulary := *f.Vocabulary
+		if vocabulary.Files != nil {
+			vocabulary = spec.Vocabulary{List: c.collected[name]}
+		}
+		c.plan.Vocabularies[name] = vocabulary
+		for id, value := range vocabulary.List {
+			digest += xxh3.HashStringSeed(value, uint64(id))
+		}
+		for value, id := range vocabulary.IDs {
+			digest += xxh3.HashStringSeed(value, uint64(id))
+		}
+	}
+	c.plan.Order.Vocabularies = int64(digest)
 }

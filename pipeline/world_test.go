@@ -170,7 +170,7 @@ func (w *world) refuse(text, code string, phrases ...string) {
 	}
 	problem := fault.From(err)
 	if problem.Code != code || problem.Hint == "" || slices.ContainsFunc(phrases, func(p string) bool { return !strings.Contains(err.Error(), p) }) {
-		w.Errorf("%s\n got %s: %v\nwant %s with %q and a hint", text, problem.Code, err, code, phrases)
+		w.Errorf("%.500s\n got %s: %v\nwant %s with %q and a hint", text, problem.Code, err, code, phrases)
 	}
 }
 

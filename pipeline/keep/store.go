@@ -16,6 +16,8 @@ import (
 // Store is the budget that some Maps share. It is safe for concurrent use.
 type Store struct {
 	budget *memory.Budget
+	// lender, which may be nil, has the memory that the store does not use.
+	lender *memory.Budget
 	// spare counts the bytes that are held only for speed.
 	spare atomic.Int64
 
@@ -37,6 +39,14 @@ func NewStore(size int64) *Store {
 	return s
 }
 
+// Borrow makes a store that takes up to size bytes from lender, and evicts when that is short.
+func Borrow(lender *memory.Budget, size int64) *Store {
+	s := NewStore(size)
+	s.lender = lender
+	lender.OnShortage(func() bool { return s.evictOldest(0) })
+	return s
+}
+
 // Size is the whole budget.
 func (s *Store) Size() int64 { return s.budget.Size() }
 
@@ -48,12 +58,30 @@ func (s *Store) take(n int64) bool {
 	if n > s.budget.Size() {
 		return false
 	}
-	for !s.budget.TryTake(n) {
+	for !s.tryTake(n) {
 		if !s.evictOldest(0) {
 			return false
 		}
 	}
 	return true
+}
+
+func (s *Store) tryTake(n int64) bool {
+	if !s.budget.TryTake(n) {
+		return false
+	}
+	if s.lender != nil && !s.lender.Lend(n) {
+		s.budget.Give(n)
+		return false
+	}
+	return true
+}
+
+func (s *Store) give(n int64) {
+	if s.lender != nil {
+		s.lender.Repay(n)
+	}
+	s.budget.Give(n)
 }
 
 // Sweep evicts what has been idle for at least age, and reports whether there was any.
@@ -111,7 +139,7 @@ func (a *Account) Charge(what string, n int64) error {
 // Refund takes back a Charge.
 func (a *Account) Refund(n int64) {
 	a.needed.Add(-n)
-	a.store.budget.Give(n)
+	a.store.give(n)
 }
 
 // ChargeSpare counts n bytes that only add speed, if there is room. All such bytes
@@ -137,7 +165,7 @@ func (a *Account) ChargeSpare(n int64) bool {
 func (a *Account) RefundSpare(n int64) {
 	a.spare.Add(-n)
 	a.store.spare.Add(-n)
-	a.store.budget.Give(n)
+	a.store.give(n)
 }
 
 // Close refunds all.

@@ -57,7 +57,7 @@ func Defaults() Set {
 		Body:       Limit{16 << 20, "the request body", "max-body", true},
 		Features:   Limit{4096, "the number of features", "max-features", false},
 		Transforms: Limit{32, "the number of transforms of one image", "max-transforms", false},
-		Files:      Limit{5_000_000, "the number of files", "max-files", false},
+		Files:      Limit{20_000_000, "the number of files", "max-files", false},
 		Record:     Limit{256 << 20, "a record's size", "max-record", true},
 		CSVField:   Limit{16 << 20, "a CSV field's size", "max-csv-field", true},
 		Pixels:     Limit{128_000_000, "an image's pixel count", "max-pixels", false},

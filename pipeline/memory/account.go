@@ -56,7 +56,7 @@ func (a *Account) grow(total int64, urgent bool) bool {
 		return true
 	}
 	taken := a.budget.Used()
-	crowded := taken > a.reserved && taken+more > a.budget.size-a.budget.size/10
+	crowded := taken > a.reserved && taken+more > a.budget.Size()/10*9
 	if crowded && !urgent || !a.budget.TryTake(more) {
 		return false
 	}
@@ -68,7 +68,10 @@ func (a *Account) grow(total int64, urgent bool) bool {
 func (a *Account) Charge(n int64) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if !a.grow(a.used+n, a.admitted) {
+	for !a.grow(a.used+n, a.admitted) {
+		if a.budget.reclaimFor(a.used + n) {
+			continue
+		}
 		a.refused = a.used + n
 		return a.budget.Refusal("this request", a.refused)
 	}
@@ -117,11 +120,15 @@ func (a *Account) Await(ctx context.Context, total int64) error {
 
 // Refusal explains that what, needing n bytes, cannot have them now, or ever.
 func (b *Budget) Refusal(what string, n int64) *fault.Error {
-	if n > b.size {
-		return fault.New(fault.TooLarge, "memory_limit", "%s needs at least %s, and the server's memory limit leaves %s for such work",
-			what, humanize.IBytes(uint64(n)), humanize.IBytes(uint64(b.size))).
-			WithHint("use a smaller batch.size or smaller images, or start the server with a higher --memory-limit").WithCause(ErrExhausted)
+	if n > b.Size() {
+		return fault.New(fault.TooLarge, "memory_limit",
+			"%s needs at least %s, and the server's memory limit leaves %s for such work",
+			what, humanize.IBytes(uint64(n)), humanize.IBytes(uint64(b.Size()))).
+			WithHint("use a smaller batch.size or smaller images, or start the server with a higher --memory-limit").
+			WithCause(ErrExhausted)
 	}
-	return fault.New(fault.Overloaded, "overloaded", "the server's memory is taken by other work; %s needs at least %s", what, humanize.IBytes(uint64(n))).
-		WithHint("try again shortly, add a replica, or start the server with a higher --memory-limit").WithCause(ErrExhausted)
+	return fault.New(fault.Overloaded, "overloaded",
+		"the server's memory is taken by other work; %s needs at least %s", what, humanize.IBytes(uint64(n))).
+		WithHint("try again shortly, add a replica, or start the server with a higher --memory-limit").
+		WithCause(ErrExhausted)
 }

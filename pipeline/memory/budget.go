@@ -14,6 +14,9 @@ type Budget struct {
 	size                int64
 	used, peak, waiting atomic.Int64
 	free                *semaphore.Weighted
+	// lent is what has left the budget for now, and reclaim asks for some of it back.
+	lent    atomic.Int64
+	reclaim func() bool
 }
 
 // NewBudget makes a budget of size bytes.
@@ -21,8 +24,30 @@ func NewBudget(size int64) *Budget {
 	return &Budget{size: size, free: semaphore.NewWeighted(size)}
 }
 
-// Size is the whole budget.
-func (b *Budget) Size() int64 { return b.size }
+// Size is the whole budget, less what is lent.
+func (b *Budget) Size() int64 { return b.size - b.lent.Load() }
+
+// Lend takes n bytes out of the budget until Repay, if they are free now.
+func (b *Budget) Lend(n int64) bool {
+	if !b.free.TryAcquire(n) {
+		return false
+	}
+	b.lent.Add(n)
+	return true
+}
+
+// Repay returns n bytes that were lent.
+func (b *Budget) Repay(n int64) {
+	b.lent.Add(-n)
+	b.free.Release(n)
+}
+
+// OnShortage names a function that repays something if it can, and reports whether it did.
+// Call it before the budget is used.
+func (b *Budget) OnShortage(reclaim func() bool) { b.reclaim = reclaim }
+
+// reclaimFor asks for lent bytes back, unless not even all of them would make room for n.
+func (b *Budget) reclaimFor(n int64) bool { return b.reclaim != nil && n <= b.size && b.reclaim() }
 
 // Used is what has been taken and not given back.
 func (b *Budget) Used() int64 { return b.used.Load() }
@@ -39,6 +64,9 @@ func (b *Budget) TryTake(n int64) bool {
 // Take waits for n bytes, which must be no more than Size. A caller that waits
 // while holding other bytes of the same budget can deadlock.
 func (b *Budget) Take(ctx context.Context, n int64) error {
+	for b.Size()-b.Used() < n && b.reclaimFor(n) {
+		continue
+	}
 	b.waiting.Add(1)
 	defer b.waiting.Add(-1)
 	if err := b.free.Acquire(ctx, n); err != nil {

@@ -11,6 +11,7 @@ const (
 	// maxWindow bounds the records of a window, and so the work of a resume.
 	maxWindow     = 1 << 20
 	lengthSamples = 4096
+	keptWindows   = 2
 	// A sort key is a length above this many bits of offset.
 	offsetBits = 31
 )
@@ -51,57 +52,83 @@ type window struct {
 	offsets func() []uint32
 }
 
-// recentWindows keeps the windows that batches in flight are likely to share.
-type recentWindows struct {
-	sync.Mutex
-	windows [2]window
+// bytes bounds the memory that the windows take.
+func (b bucketing) bytes() int64 {
+	if b.group == 0 {
+		return 0
+	}
+	const perRecord = 16 + 4*keptWindows
+	return min(2*b.size(), b.end) * perRecord
 }
 
-// rearrange replaces ascending positions of the bucketed order by unbucketed ones.
-func (s *Schedule) rearrange(positions []int64, epoch int64, b bucketing) {
+// bucketed is an order rearranged by a bucketing.
+type bucketed struct {
+	inner   Order
+	lengths []uint32
+	layout  bucketing
+	shuffle bool
+	seed    int64
+
+	mu sync.Mutex
+	// recent has the windows that batches in flight are likely to share.
+	recent [keptWindows]window
+}
+
+func inBuckets(inner Order, lengths []uint32, layout bucketing, origin cursor) Order {
+	if layout.group == 0 {
+		return inner
+	}
+	return &bucketed{inner: inner, lengths: lengths, layout: layout, shuffle: origin.shuffle, seed: origin.seed}
+}
+
+func (b *bucketed) Len() int64 { return b.inner.Len() }
+
+func (b *bucketed) Resolve(epoch int64, positions []int64) {
 	var from, to int64
 	var offsets []uint32
 	for i, position := range positions {
-		if position >= b.end {
-			return
+		if position >= b.layout.end {
+			continue
 		}
-		if position >= to {
-			from, to = b.window(position)
-			offsets = s.findWindow(epoch, from, to, b.group).offsets()
+		if position < from || position >= to {
+			from, to = b.layout.window(position)
+			offsets = b.findWindow(epoch, from, to).offsets()
 		}
 		positions[i] = from + int64(offsets[position-from])
 	}
+	b.inner.Resolve(epoch, positions)
 }
 
-func (s *Schedule) findWindow(epoch, from, to, group int64) window {
-	s.recent.Lock()
-	defer s.recent.Unlock()
-	for _, w := range s.recent.windows {
+func (b *bucketed) findWindow(epoch, from, to int64) window {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, w := range b.recent {
 		if w.offsets != nil && w.epoch == epoch && w.from == from {
 			return w
 		}
 	}
-	w := window{epoch, from, sync.OnceValue(func() []uint32 { return s.arrange(epoch, from, to, group) })}
-	s.recent.windows = [2]window{w, s.recent.windows[0]}
+	w := window{epoch, from, sync.OnceValue(func() []uint32 { return b.arrange(epoch, from, to) })}
+	b.recent = [keptWindows]window{w, b.recent[0]}
 	return w
 }
 
-func (s *Schedule) arrange(epoch, from, to, group int64) []uint32 {
-	keys := appendRange(make([]int64, 0, to-from), from, to)
-	s.toRecords(keys, epoch)
+func (b *bucketed) arrange(epoch, from, to int64) []uint32 {
+	keys := appendRange(nil, from, to)
+	b.inner.Resolve(epoch, keys)
 	for offset, record := range keys {
-		keys[offset] = int64(s.data.Lengths[record])<<offsetBits | int64(offset)
+		keys[offset] = int64(b.lengths[record])<<offsetBits | int64(offset)
 	}
 	keys = sortByLength(keys)
 
-	fullGroups := (to - from) / group
+	size := b.layout.group
+	fullGroups := (to - from) / size
 	groups := appendRange(nil, 0, fullGroups+1)
-	if s.origin.shuffle {
-		permutation{fullGroups, derive(forBuckets, s.origin.seed, epoch, from)}.apply(groups[:fullGroups])
+	if b.shuffle {
+		permutation{fullGroups, derive(forBuckets, b.seed, epoch, from)}.apply(groups[:fullGroups])
 	}
 	offsets := make([]uint32, 0, len(keys))
 	for _, g := range groups {
-		for _, key := range keys[g*group : min((g+1)*group, to-from)] {
+		for _, key := range keys[g*size : min((g+1)*size, to-from)] {
 			offsets = append(offsets, uint32(key&(1<<offsetBits-1)))
 		}
 	}
@@ -111,7 +138,8 @@ func (s *Schedule) arrange(epoch, from, to, group int64) []uint32 {
 // sortByLength is a stable radix sort. Every shard sorts the whole window, and
 // a comparison sort would cost several times the rest of its order.
 func sortByLength(keys []int64) []int64 {
-	spare, largest := make([]int64, len(keys)), slices.Max(keys)
+	spare := make([]int64, len(keys))
+	largest := slices.Max(keys)
 	for shift := offsetBits; largest>>shift > 0; shift += 8 {
 		var next [257]int
 		for _, key := range keys {
@@ -128,17 +156,6 @@ func sortByLength(keys []int64) []int64 {
 		keys, spare = spare, keys
 	}
 	return keys
-}
-
-// Bytes bounds the memory that the schedule holds, which is 0 without buckets.
-func (s *Schedule) Bytes() int64 {
-	var records int64
-	for _, b := range []bucketing{s.origin.buckets, s.buckets} {
-		if b.group > 0 {
-			records = max(records, min(2*b.size(), b.end))
-		}
-	}
-	return records * (16 + 4*int64(len(s.recent.windows)))
 }
 
 // digestLengths tells one feature's lengths from another's, in constant time.

@@ -9,7 +9,7 @@ import (
 )
 
 // cursorVersion covers a cursor's layout and the orders that it points into.
-const cursorVersion = 1
+const cursorVersion = 2
 
 const maxCursorText = 256
 
@@ -17,10 +17,13 @@ var cursorText = base64.RawURLEncoding.Strict()
 
 // cursor is a place in a stream, and all that decides what comes after it.
 type cursor struct {
-	// data identifies the records, and selection the list or lengths that arrange them.
-	data, selection int64
-	shuffle         bool
-	seed            int64
+	version byte
+	// files identifies the records, and selection the list or lengths that arrange them.
+	files, selection int64
+	// content and vocabularies are unknown in version 1.
+	content, vocabularies int64
+	shuffle               bool
+	seed                  int64
 	// epoch is that of the batch that carried the cursor.
 	epoch, lastEpoch int64
 	// served and steps count what all shards together have had of epoch.
@@ -28,13 +31,21 @@ type cursor struct {
 	buckets       bucketing
 }
 
-func (c *cursor) numbers() [9]*int64 {
-	return [...]*int64{&c.data, &c.selection, &c.seed, &c.epoch, &c.lastEpoch, &c.served, &c.steps, &c.buckets.group, &c.buckets.end}
+func (c *cursor) numbers() []*int64 {
+	const inVersion1 = 9
+	all := []*int64{
+		&c.files, &c.selection, &c.seed, &c.epoch, &c.lastEpoch, &c.served, &c.steps, &c.buckets.group, &c.buckets.end,
+		&c.content, &c.vocabularies,
+	}
+	if c.version == 1 {
+		return all[:inVersion1]
+	}
+	return all
 }
 
 // String gives the version, the shuffle flag, the numbers as varints and a CRC-32, in base64.
 func (c cursor) String() string {
-	raw := append(make([]byte, 0, 96), cursorVersion, 0)
+	raw := append(make([]byte, 0, 128), c.version, 0)
 	if c.shuffle {
 		raw[1] = 1
 	}
@@ -45,27 +56,28 @@ func (c cursor) String() string {
 }
 
 func parseCursor(text string) (cursor, error) {
-	var c cursor
 	if len(text) > maxCursorText {
-		return c, damagedCursor(text)
+		return cursor{}, damagedCursor(text)
 	}
 	raw, err := cursorText.DecodeString(text)
 	end := len(raw) - crc32.Size
 	if err != nil || end < 2 || crc32.ChecksumIEEE(raw[:end]) != binary.LittleEndian.Uint32(raw[end:]) {
-		return c, damagedCursor(text)
+		return cursor{}, damagedCursor(text)
 	}
-	if raw[0] != cursorVersion {
-		return c, fault.New(fault.Invalid, "invalid_cursor", "the cursor has format version %d, and this server reads version %d", raw[0], cursorVersion).
+	c := cursor{version: raw[0], shuffle: raw[1] == 1}
+	if c.version < 1 || c.version > cursorVersion {
+		return c, fault.New(fault.Invalid, "invalid_cursor",
+			"the cursor has format version %d, and this server reads 1 to %d", c.version, cursorVersion).
 			WithHint("use the release of Batchwell that made the cursor, or start the epoch again without it")
 	}
-	c.shuffle = raw[1] == 1
 	rest := raw[2:end]
 	for _, number := range c.numbers() {
 		value, size := binary.Varint(rest)
 		if size <= 0 {
 			return c, damagedCursor(text)
 		}
-		*number, rest = value, rest[size:]
+		*number = value
+		rest = rest[size:]
 	}
 	if len(rest) > 0 || raw[1] > 1 {
 		return c, damagedCursor(text)

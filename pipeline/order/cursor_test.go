@@ -19,7 +19,7 @@ func TestRefusals(t *testing.T) {
 		Data
 		Params
 	}
-	data := Data{Records: 100, BatchSize: 8}
+	data := Data{Records: 100, BatchSize: 8, Vocabularies: 5}
 	text := stream(t, data, Params{Shuffle: new(true), Seed: new(int64(3)), Epoch: new(int64(2))})[1].Cursor
 	for _, c := range []struct {
 		kind   fault.Kind
@@ -43,9 +43,11 @@ func TestRefusals(t *testing.T) {
 		{fault.Invalid, "end before", func(r *request) { r.Epoch, r.Epochs = new(int64(0)), new(int64(2)) }},
 		{fault.Invalid, "another order", func(r *request) { r.Lengths = someLengths(100) }},
 		{fault.Invalid, "another order", func(r *request) { r.Params.Records = []int64{1} }},
-		{fault.Invalid, "version 2", func(r *request) { r.Cursor = signed([]byte{2, 0}) }},
+		{fault.Invalid, "version 3", func(r *request) { r.Cursor = signed([]byte{3, 0}) }},
 		{fault.Changed, "other data", func(r *request) { r.Fingerprint[15] = 1 }},
 		{fault.Changed, "other data", func(r *request) { r.Data.Records++ }},
+		{fault.Changed, "edited", func(r *request) { r.Checksum[3] = 1 }},
+		{fault.Changed, "other vocabularies", func(r *request) { r.Vocabularies++ }},
 		{fault.Changed, "other data", func(r *request) { r.Subset = SplitShare(100, 0, 0.9) }},
 	} {
 		r := request{data, withDefaults(Params{Cursor: text})}
@@ -86,7 +88,7 @@ func FuzzCursor(f *testing.F) {
 				}
 				for step, ok := s.Next(); ok; step, ok = s.Next() {
 					for _, record := range s.Fill(nil, step) {
-						if record < 0 || record >= data.Records || !data.Subset.Has(record) {
+						if record < 0 || record >= data.Records || !data.Subset.has(record) {
 							t.Fatalf("served record %d", record)
 						}
 					}

@@ -4,14 +4,14 @@ package order
 type deal struct {
 	from, to     int64
 	size, shards int64
-	drop         bool
+	remainder    Remainder
 }
 
 // width is the number of records in a full step.
 func (d deal) width() int64 { return d.size * d.shards }
 
 func (d deal) steps() int64 {
-	if d.drop {
+	if d.remainder == Drop {
 		return (d.to - d.from) / d.width()
 	}
 	return (d.to - d.from + d.width() - 1) / d.width()
@@ -22,14 +22,35 @@ func (d deal) boundary(step int64) int64 {
 	position := min(d.from+step*d.width(), d.to)
 	// The last step borrows enough to give each shard a record. With batches of
 	// one, that would only move the empty batches to the step before.
-	if step > 0 && step == d.steps()-1 && d.size > 1 {
+	if step > 0 && step == d.steps()-1 && d.size > 1 && d.remainder != Pad {
 		return min(position, d.to-d.shards)
 	}
 	return position
 }
 
-// run returns a shard's even share of the positions [from, to) of a step.
-func (d deal) run(from, to, shard int64) (first, end int64) {
-	each, extra := (to-from)/d.shards, (to-from)%d.shards
-	return from + shard*each + min(shard, extra), from + (shard+1)*each + min(shard+1, extra)
+// share returns a shard's even part of the positions of a step.
+func (d deal) share(step Step, shard int64) (from, to int64) {
+	if step.substitution > 0 {
+		return 0, 0
+	}
+	each := (step.to - step.from) / d.shards
+	extra := (step.to - step.from) % d.shards
+	from = step.from + shard*each + min(shard, extra)
+	to = step.from + (shard+1)*each + min(shard+1, extra)
+	return from, to
+}
+
+// appendPositions appends a shard's share of a step. Padding takes the
+// positions after the step's, and goes on from the epoch's start.
+func (d deal) appendPositions(dst []int64, step Step, shard int64) []int64 {
+	from, to := d.share(step, shard)
+	dst = appendRange(dst, from, to)
+	if d.remainder != Pad {
+		return dst
+	}
+	first := step.to + (shard+step.substitution)*d.size
+	for i := range d.size - (to - from) {
+		dst = append(dst, (first+i)%d.to)
+	}
+	return dst
 }

@@ -74,11 +74,3 @@ func scramble(x uint64) uint64 {
 	x *= 0xbf58476d1ce4e5b9
 	return (x ^ x>>32) * 0x94d049bb133111eb >> 32
 }
-
-// appendRange appends from, from+1, ..., to-1.
-func appendRange(dst []int64, from, to int64) []int64 {
-	for position := from; position < to; position++ {
-		dst = append(dst, position)
-	}
-	return dst
-}

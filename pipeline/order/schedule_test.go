@@ -121,10 +121,33 @@ func TestKeepServesEachRecordOnceAndNoAvoidableEmptyBatch(t *testing.T) {
 func TestDropServesOnlyFullSteps(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		data, p, all := anyStream(t, 1500)
-		data.DropRemainder = true
+		data.Remainder = Drop
 		steps, width := world(t, data, p), data.BatchSize*int(p.Shards)
 		if len(steps) != len(all)/width || len(slices.Compact(sortedRecords(steps))) != len(steps)*width {
 			t.Fatalf("served %v", steps)
+		}
+	})
+}
+
+func TestPadFillsEveryBatchAndDealsEachRecordOnce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		data, p, all := anyStream(t, 300)
+		data.Remainder = Pad
+		var own []served
+		for p.Shard = range p.Shards {
+			s := schedule(t, data, p)
+			for step, ok := s.Next(); ok; step, ok = s.Next() {
+				records := s.Fill(nil, step)
+				slots, dealt := s.Count(step)
+				strangers := slices.ContainsFunc(records, func(n int64) bool { return !slices.Contains(all, n) })
+				if slots != data.BatchSize || len(records) != slots || strangers {
+					t.Fatalf("shard %d got %v", p.Shard, records)
+				}
+				own = append(own, served{Records: records[:dealt]})
+			}
+		}
+		if !slices.Equal(sortedRecords(own), all) {
+			t.Fatalf("dealt %v", own)
 		}
 	})
 }
@@ -141,7 +164,9 @@ func TestLastStepBorrows(t *testing.T) {
 func TestResumeAtEveryPositionGivesTheRest(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		data, p, _ := anyStream(t, 60)
-		data.DropRemainder, p.Epochs, p.Shard = rapid.Bool().Draw(t, "drop"), new(int64(2)), p.Shards-1
+		data.Remainder = rapid.SampledFrom([]Remainder{Keep, Drop, Pad}).Draw(t, "remainder")
+		p.Epochs = new(int64(2))
+		p.Shard = p.Shards - 1
 		whole := stream(t, data, p)
 		for i, b := range whole {
 			p.Cursor = b.Cursor
@@ -204,7 +229,7 @@ func TestEpochsCountFromTheCursor(t *testing.T) {
 
 func TestEndlessStreams(t *testing.T) {
 	forever := Params{Epochs: new(int64(0))}
-	for _, data := range []Data{{BatchSize: 2}, {Records: 1, BatchSize: 2, DropRemainder: true}} {
+	for _, data := range []Data{{BatchSize: 2}, {Records: 1, BatchSize: 2, Remainder: Drop}} {
 		if got := stream(t, data, forever); len(got) > 0 {
 			t.Errorf("%+v served %v", data, got)
 		}
@@ -217,7 +242,7 @@ func TestEndlessStreams(t *testing.T) {
 }
 
 func TestListedRecordsAreServedAsListed(t *testing.T) {
-	data := Data{Records: 300, BatchSize: 2, DropRemainder: true, Lengths: someLengths(300)}
+	data := Data{Records: 300, BatchSize: 2, Remainder: Drop, Lengths: someLengths(300)}
 	p := Params{Records: []int64{203, 17, 203}, Shuffle: new(true)}
 	got := stream(t, data, p)
 	if len(got) != 2 || !slices.Equal(append(got[0].Records, got[1].Records...), p.Records) {
@@ -229,7 +254,7 @@ func TestListedRecordsAreServedAsListed(t *testing.T) {
 }
 
 func TestBucketsPadLittleInNoOrderOfLength(t *testing.T) {
-	data := Data{Records: 20_011, BatchSize: 16, Lengths: someLengths(20_011), DropRemainder: true}
+	data := Data{Records: 20_011, BatchSize: 16, Lengths: someLengths(20_011), Remainder: Drop}
 	steps := world(t, data, Params{Shuffle: new(true), Shards: 4})
 	var used, padded, previous, rises int
 	for _, step := range steps {
@@ -254,7 +279,9 @@ func TestFillIsTheSameFromManyGoroutines(t *testing.T) {
 	for _, want := range stream(t, data, p) {
 		step, _ := s.Next()
 		group.Go(func() {
-			if got := s.Fill([]int64{-1}, step); got[0] != -1 || !slices.Equal(got[1:], want.Records) || s.Count(step) != len(want.Records) {
+			got := s.Fill([]int64{-1}, step)
+			slots, _ := s.Count(step)
+			if got[0] != -1 || !slices.Equal(got[1:], want.Records) || slots != len(want.Records) {
 				t.Errorf("got %v, want %v", got, want)
 			}
 		})

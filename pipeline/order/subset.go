@@ -3,7 +3,6 @@ package order
 import (
 	"math"
 	"math/bits"
-	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 )
@@ -26,8 +25,10 @@ type Subset struct {
 // SplitShare picks the records whose place in a fixed shuffle of all n lies in
 // [lo, hi) of it. Shares that meet have no record in common and miss none.
 func SplitShare(n int64, lo, hi float64) *Subset {
-	from, to := int64(math.Round(lo*float64(n))), int64(math.Round(hi*float64(n)))
-	builder, shuffle := NewSubset(n), permutation{n, derive(forSplit, n)}
+	from := int64(math.Round(lo * float64(n)))
+	to := int64(math.Round(hi * float64(n)))
+	builder := NewSubset(n)
+	shuffle := permutation{n, derive(forSplit, n)}
 	places := make([]int64, 0, 64)
 	for word := range builder.words {
 		first := int64(word) * 64
@@ -42,11 +43,17 @@ func SplitShare(n int64, lo, hi float64) *Subset {
 	return builder.Build()
 }
 
-// InShare says whether value hashes into [lo, hi), whatever else the data holds.
-func InShare(value []byte, lo, hi float64) bool {
-	place := float64(xxh3.Hash(value)>>11) / (1 << 53)
+// SplitHash decides the side of the records that have a value, whatever else the data holds.
+func SplitHash(value []byte) uint64 { return xxh3.Hash(value) }
+
+// InShare says whether a SplitHash falls into [lo, hi).
+func InShare(hash uint64, lo, hi float64) bool {
+	place := float64(hash>>11) / (1 << 53)
 	return place >= lo && place < hi
 }
+
+// SubsetBytes bounds the memory of a subset of n records.
+func SubsetBytes(n int64) int64 { return n / 6 }
 
 // SubsetBuilder collects the members of a Subset.
 type SubsetBuilder struct{ words []uint64 }
@@ -56,10 +63,8 @@ func NewSubset(n int64) *SubsetBuilder {
 	return &SubsetBuilder{make([]uint64, (n+63)/64)}
 }
 
-// Add makes record a member. It is safe for concurrent use.
-func (b *SubsetBuilder) Add(record int64) {
-	atomic.OrUint64(&b.words[record/64], 1<<(record%64))
-}
+// Add makes record a member.
+func (b *SubsetBuilder) Add(record int64) { b.words[record/64] |= 1 << (record % 64) }
 
 // Build ends the builder's use.
 func (b *SubsetBuilder) Build() *Subset {
@@ -83,27 +88,20 @@ func (b *SubsetBuilder) Build() *Subset {
 // Len counts the members.
 func (s *Subset) Len() int64 { return s.ranks[len(s.ranks)-1] }
 
-// Bytes is the memory that the subset holds.
-func (s *Subset) Bytes() int64 {
-	if s == nil {
-		return 0
+// Resolve implements Order: members come in the order of their numbers.
+func (s *Subset) Resolve(_ int64, positions []int64) {
+	for i, rank := range positions {
+		positions[i] = s.member(rank)
 	}
-	return int64(8*cap(s.words) + 8*cap(s.ranks) + 4*cap(s.hints))
 }
 
-// Has says whether record is a member. A nil Subset has every record.
-func (s *Subset) Has(record int64) bool {
-	return s == nil || s.words[record/64]>>(record%64)&1 == 1
-}
-
-// Member returns the record that has rank members before it.
-func (s *Subset) Member(rank int64) int64 {
-	if s == nil {
-		return rank
-	}
-	block, last := int(s.hints[rank/membersPerHint]), int(s.hints[rank/membersPerHint+1])
+// member returns the record that has rank members before it.
+func (s *Subset) member(rank int64) int64 {
+	block := int(s.hints[rank/membersPerHint])
+	last := int(s.hints[rank/membersPerHint+1])
 	for block < last {
-		if middle := (block + last + 1) / 2; s.ranks[middle] <= rank {
+		middle := (block + last + 1) / 2
+		if s.ranks[middle] <= rank {
 			block = middle
 		} else {
 			last = middle - 1

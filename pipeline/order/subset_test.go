@@ -8,10 +8,12 @@ import (
 	"pgregory.net/rapid"
 )
 
+func (s *Subset) has(record int64) bool { return s == nil || s.words[record/64]>>(record%64)&1 == 1 }
+
 func members(s *Subset) []int64 {
 	var records []int64
 	for rank := range s.Len() {
-		records = append(records, s.Member(rank))
+		records = append(records, s.member(rank))
 	}
 	return records
 }
@@ -42,8 +44,8 @@ func TestSharesThatMeetDivideTheRecords(t *testing.T) {
 			t.Fatalf("%d of %d is not %d%%", train.Len(), n, percent)
 		}
 		for record := range n {
-			value := []byte(strconv.FormatInt(record, 10))
-			if train.Has(record) == rest.Has(record) || InShare(value, 0, cut) == InShare(value, cut, 1) {
+			value := SplitHash([]byte(strconv.FormatInt(record, 10)))
+			if train.has(record) == rest.has(record) || InShare(value, 0, cut) == InShare(value, cut, 1) {
 				t.Fatalf("record %d is in both shares or neither", record)
 			}
 		}
@@ -54,7 +56,7 @@ func TestValuesSpreadEvenlyOverShares(t *testing.T) {
 	counts := make([]int, 10)
 	for i := range 10_000 {
 		for share := range counts {
-			if InShare([]byte(strconv.Itoa(i)+".jpg"), float64(share)/10, float64(share+1)/10) {
+			if InShare(SplitHash([]byte(strconv.Itoa(i)+".jpg")), float64(share)/10, float64(share+1)/10) {
 				counts[share]++
 			}
 		}

@@ -58,7 +58,8 @@ func Open(dir *state.Dir, max limit.Limit) (r *Registry, problems []error) {
 			problems = append(problems, err)
 			continue
 		}
-		r.entries[id] = Entry{ID: id, Files: file.Files, Size: int64(len(file.Spec)), Status: Status{Records: file.Records}}
+		status := Status{Records: file.Records}
+		r.entries[id] = Entry{ID: id, Files: file.Files, Size: int64(len(file.Spec)), Status: status}
 	}
 	return r, problems
 }
@@ -123,7 +124,8 @@ func (r *Registry) Add(s *spec.Spec, records *int64) (created bool, err error) {
 	}
 	previous, err := r.Get(entry.ID)
 	created = err != nil
-	if entry.held = previous.held; entry.held == nil {
+	entry.held = previous.held
+	if entry.held == nil {
 		if err := r.write(entry, content); err != nil {
 			return false, err
 		}
@@ -152,7 +154,8 @@ func (r *Registry) Settle(id string, status Status) {
 	r.mu.Lock()
 	entry, known := r.entries[id]
 	before := entry.Records
-	if entry.Status = status; known {
+	entry.Status = status
+	if known {
 		r.entries[id] = entry
 	}
 	r.mu.Unlock()

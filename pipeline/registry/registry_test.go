@@ -2,6 +2,7 @@ package registry
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -103,5 +104,27 @@ func TestUnwritableFolderRegistersNothing(t *testing.T) {
 	r, _ := open(filepath.Join(os.DevNull, "state"))
 	if _, err := r.Add(specOf(t, "a.csv"), nil); err == nil || fault.From(err).Kind != fault.NoSpace || r.Len() != 0 {
 		t.Errorf("%d entries, %v", r.Len(), err)
+	}
+}
+
+// This is a file as release 0.1 stored it.
+const version1 = `{"version":1,"id":"7ac1dfc5d1161649a09f7c81","files":["a.csv"],"records":1,"spec_crc32":2529972833,` +
+	`"spec":{"files":"a.csv","on_error":"fail","batch":{"size":32,"mode":"padded","remainder":"keep"}}}`
+
+func TestAVersion1EntryOpensAndIsCountedAgain(t *testing.T) {
+	dir := t.TempDir()
+	id := specOf(t, "a.csv").ID()
+	path := filepath.Join(dir, nameOf(id))
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(version1), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	r, problems := open(dir)
+	entry, err := r.Get(id)
+	if len(problems) > 0 || err != nil || entry.Records != nil {
+		t.Fatalf("%+v, %v, %v", entry, problems, err)
+	}
+	content, _ := r.JSON(entry)
+	if s, err := spec.Parse(content, limit.Defaults()); err != nil || s.ID() != id {
+		t.Errorf("%s, %v", content, err)
 	}
 }

@@ -14,14 +14,18 @@ import (
 const (
 	folder        = "datasets"
 	formatVersion = 1
+	// readingVersion rises when a spec that opened may be refused, or have other records.
+	readingVersion = 1
 )
 
 // stored is the file of one entry.
 type stored struct {
-	Version  int             `json:"version"`
-	ID       string          `json:"id"`
-	Files    []string        `json:"files"`
-	Records  *int64          `json:"records,omitempty"`
+	Version int      `json:"version"`
+	ID      string   `json:"id"`
+	Files   []string `json:"files"`
+	Records *int64   `json:"records,omitempty"`
+	// Reading is the readingVersion under which Records was counted.
+	Reading  int             `json:"reading,omitempty"`
 	Checksum uint32          `json:"spec_crc32"`
 	Spec     json.RawMessage `json:"spec"`
 }
@@ -29,7 +33,10 @@ type stored struct {
 func nameOf(id string) string { return folder + "/" + id }
 
 func (r *Registry) write(entry Entry, spec []byte) error {
-	content, err := json.Marshal(stored{formatVersion, entry.ID, entry.Files, entry.Records, crc32.ChecksumIEEE(spec), spec})
+	content, err := json.Marshal(stored{
+		Version: formatVersion, ID: entry.ID, Files: entry.Files, Records: entry.Records, Reading: readingVersion,
+		Checksum: crc32.ChecksumIEEE(spec), Spec: spec,
+	})
 	if err != nil {
 		return err
 	}
@@ -55,8 +62,11 @@ func (r *Registry) read(id string) (stored, error) {
 	switch {
 	case file.Version > formatVersion:
 		return stored{}, lost(id, "was stored by a newer version of the server")
-	case err != nil || file.Version != formatVersion || file.ID != id || file.Checksum != crc32.ChecksumIEEE(file.Spec):
+	case err != nil, file.Version != formatVersion, file.ID != id, file.Checksum != crc32.ChecksumIEEE(file.Spec):
 		return stored{}, lost(id, "is damaged")
+	}
+	if file.Reading != readingVersion {
+		file.Records = nil
 	}
 	return file, nil
 }

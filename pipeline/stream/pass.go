@@ -3,146 +3,162 @@ package stream
 import (
 	"context"
 	"errors"
-	"sync/atomic"
+	"io"
+	"sync"
 
-	"golang.org/x/sync/errgroup"
-
-	"batchwell/imaging"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/memory"
+	"batchwell/pipeline/order"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
-	"batchwell/pipeline/work"
 )
 
-const (
-	chunkBytes   = 512 << 10
-	chunkRecords = 2048
-	// remoteLanes keeps enough requests in flight to hide a store's latency.
-	remoteLanes = 16
-)
+// ErrEnough, returned by a visitor, ends the pass early without an error.
+var ErrEnough = errors.New("the pass has seen enough")
 
-// ErrEnough, returned by a visitor, ends the scan early without an error.
-var ErrEnough = errors.New("the scan has seen enough")
-
-// Scanner runs scans on the shared workers.
+// Scanner runs passes, which visit records for what must be known before the first batch.
 type Scanner struct {
-	Pool   *work.Pool
-	Memory *memory.Budget
-	// Progress gets the records done and in all.
+	Resources *Resources
+	Memory    *memory.Budget
+	// Progress, which may be nil, gets the records done and in all.
 	Progress func(done, total int64)
 }
 
-// Scope is what one goroutine of a scan works with.
-type Scope struct {
-	Worker *work.Lane
-	// Temporary is freed after each record.
-	Temporary *memory.Arena
+// ChunkSize is going.
+func ChunkSize(source record.Source) int { return chunkSize(source) }
+
+// Loadable is the part of a record.Reader that a pass calls.
+type Loadable interface {
+	Load(ctx context.Context, records []int64, alloc memory.Allocator) error
 }
 
-// Visitor is one goroutine's part in a scan.
+// Visitor is one goroutine's part in a pass.
 type Visitor struct {
-	Reader record.Reader
+	Reader Loadable
 	// Visit gets a record's index among those Reader has loaded, and its number.
-	Visit func(loaded int, record int64) error
+	Visit func(loaded int, number int64) error
 	// Waits is true if Visit reads files or takes a worker itself, and so must not hold one.
 	Waits bool
 }
 
-// ChunkSize is how many of a dataset's records to load at a time.
-func ChunkSize(data record.Source) int {
-	return int(min(max(chunkBytes*data.Len()/max(data.Describe().Bytes, 1), 1), chunkRecords))
+// Run visits each record once, in no fixed order. It calls newVisitor from the
+// caller's goroutine, once for each that it starts, and at least once.
+func (s Scanner) Run(ctx context.Context, source record.Source, newVisitor func(Scope) (Visitor, error)) error {
+	return s.RunRange(ctx, source, 0, source.Len(), newVisitor)
 }
 
-// Run visits the records in no fixed order. It calls newVisitor from the
-// caller's goroutine, once for each that it starts.
-func (s Scanner) Run(ctx context.Context, data record.Source, newVisitor func(Scope) (Visitor, error)) error {
-	account, share := s.Memory.NewAccount(), s.Pool.NewShare()
-	defer account.Shrink()
-	group, ctx := errgroup.WithContext(ctx)
-	pass := &pass{Scanner: s, total: data.Len(), chunk: int64(ChunkSize(data))}
-	lanes := int64(s.Pool.Size())
-	if data.Describe().Remote {
-		lanes = max(lanes, remoteLanes)
-	}
-	for range max(min(lanes, pass.total/pass.chunk), 1) {
-		lane := Scope{share.NewLane(), &memory.Arena{Account: account}}
-		buffers := &memory.Arena{Account: account}
-		visitor, err := newVisitor(lane)
-		group.Go(func() (failure error) {
-			defer fault.Recover(&failure)
-			defer buffers.Free()
-			defer lane.Temporary.Free()
-			if err != nil {
-				return err
-			}
-			return pass.run(ctx, lane, buffers, visitor)
-		})
-	}
-	if err := group.Wait(); !errors.Is(err, ErrEnough) {
+// RunRange is Run for the records numbered from first up to end.
+func (s Scanner) RunRange(
+	ctx context.Context, source record.Source, first, end int64, newVisitor func(Scope) (Visitor, error),
+) error {
+	chunk := chunkSize(source)
+	schedule, err := order.InFileOrder(order.Data{Records: end - first, BatchSize: chunk})
+	if err != nil {
 		return err
 	}
-	return nil
-}
-
-type pass struct {
-	Scanner
-	total, chunk int64
-	next, done   atomic.Int64
-}
-
-func (p *pass) run(ctx context.Context, lane Scope, buffers *memory.Arena, v Visitor) error {
-	var records []int64
-	visitAll := func(*imaging.Worker) error {
-		for loaded, record := range records {
-			if err := v.Visit(loaded, record); err != nil {
-				return err
-			}
-			lane.Temporary.Free()
-			if v.Waits && ctx.Err() != nil {
-				return ctx.Err()
-			}
-		}
-		return nil
+	stops := new(sync.Map)
+	load := workload{schedule: schedule, chunk: chunk}
+	load.newHandler = func(scope Scope) (handler, error) {
+		visitor, err := newVisitor(scope)
+		buffers := memory.Arena{Account: scope.Temporary.Account}
+		return &visiting{visitor: visitor, scope: scope, first: first, stops: stops, buffers: &buffers}, err
 	}
-	for {
-		end := p.next.Add(p.chunk)
-		records = records[:0]
-		for record := end - p.chunk; record < min(end, p.total); record++ {
-			records = append(records, record)
-		}
-		if len(records) == 0 {
+	if source.Describe().Remote {
+		load.waiters = remoteRecordRunners
+	}
+	e, err := newExecutor(ctx, s.Resources, load)
+	if err != nil {
+		return err
+	}
+	defer e.close()
+	if first == end {
+		_, err := e.newRunner()
+		return err
+	}
+	for done := first; ; {
+		t, err := e.next()
+		if errors.Is(err, io.EOF) || errors.Is(err, ErrEnough) {
 			return nil
-		}
-		err := v.Reader.Load(ctx, records, buffers)
-		if err == nil && v.Waits {
-			err = visitAll(nil)
-		} else if err == nil {
-			err = lane.Worker.Do(ctx, visitAll)
 		}
 		if err != nil {
 			return err
 		}
-		buffers.Free()
-		p.Progress(p.done.Add(int64(len(records))), p.total)
+		stops.Delete(t.step.Index)
+		done += int64(t.count)
+		if s.Progress != nil {
+			s.Progress(done, source.Len())
+		}
 	}
 }
 
-// Values visits the values that each record has for keys. It passes over a
-// record whose content is bad, with nil: streaming will report that one.
-func (s Scanner) Values(ctx context.Context, data record.Source, keys []spec.Key, newVisit func() func(int64, []record.Value) error) error {
-	return s.Run(ctx, data, func(Scope) (Visitor, error) {
-		reader, err := data.NewReader(keys, nil)
+// visiting is the handler of a pass. Each of its tasks is one chunk.
+type visiting struct {
+	visitor Visitor
+	scope   Scope
+	first   int64
+	// stops has the slot that each step has reached, so that one done again visits no record twice.
+	stops   *sync.Map
+	buffers *memory.Arena
+}
+
+func (v *visiting) start(t *task) error {
+	for i := range t.records {
+		t.records[i] += v.first
+	}
+	return nil
+}
+
+func (v *visiting) fill(t *task, _, _ int) error {
+	stop, _ := v.stops.LoadOrStore(t.step.Index, new(int))
+	visited := stop.(*int)
+	records := t.records[*visited:]
+	defer func() { t.noteChunkCost(v.buffers.Free()) }()
+	if err := v.visitor.Reader.Load(v.scope.ctx, records, v.buffers); err != nil {
+		return err
+	}
+	return v.scope.compute(v.visitor.Waits, func() error {
+		for loaded, number := range records {
+			if err := v.visitor.Visit(loaded, number); err != nil {
+				return err
+			}
+			*visited++
+			v.scope.Temporary.Free()
+			if v.visitor.Waits && v.scope.ctx.Err() != nil {
+				return v.scope.ctx.Err()
+			}
+		}
+		return nil
+	})
+}
+
+func (v *visiting) finish(*task) error { return nil }
+
+// ValuesOf parses a loaded record. It gives nil for one whose content is bad: streaming will report that one.
+func ValuesOf(reader record.Reader, loaded int) ([]record.Value, error) {
+	values, err := reader.Parse(loaded)
+	if err == nil {
+		return values, nil
+	}
+	problem := fault.From(err)
+	if problem.Skippable {
+		return nil, nil
+	}
+	return nil, problem.At(reader.Place(loaded))
+}
+
+// Values visits what ValuesOf gives of each record for keys.
+func (s Scanner) Values(
+	ctx context.Context, source record.Source, keys []spec.Key, newVisit func() func(int64, []record.Value) error,
+) error {
+	return s.Run(ctx, source, func(Scope) (Visitor, error) {
+		reader, err := source.NewReader(keys, nil)
 		visit := newVisit()
 		return Visitor{Reader: reader, Visit: func(loaded int, number int64) error {
-			values, err := reader.Parse(loaded)
-			if err == nil {
-				return visit(number, values)
+			values, err := ValuesOf(reader, loaded)
+			if err != nil {
+				return err
 			}
-			if problem := fault.From(err); !problem.Skippable {
-				return problem.At(reader.Place(loaded))
-			}
-			return visit(number, nil)
+			return visit(number, values)
 		}}, err
 	})
 }

@@ -1,0 +1,186 @@
+package pipeline
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"batchwell/pipeline/column"
+	"batchwell/pipeline/fault"
+	"batchwell/pipeline/feature"
+	"batchwell/pipeline/infer"
+	"batchwell/pipeline/keep"
+	"batchwell/pipeline/order"
+	"batchwell/pipeline/spec"
+	"batchwell/pipeline/stream"
+)
+
+var remainders = map[string]order.Remainder{
+	spec.RemainderKeep: order.Keep, spec.RemainderDrop: order.Drop, spec.RemainderPad: order.Pad,
+}
+
+// compiler makes a plan, stage by stage.
+type compiler struct {
+	engine *Engine
+	ctx    context.Context
+	build  *keep.Build
+	files  selections
+	// account is charged for the spec, the split, the lengths and the vocabularies.
+	account *keep.Account
+	scanner stream.Scanner
+
+	plan   *stream.Plan
+	report *infer.Report
+	// columns is what stages have asked to know of every record, and afterColumns what they do with it.
+	columns      []*column.Column
+	afterColumns []func() error
+	// collected has the values of each vocabulary that names files.
+	collected map[string][]string
+}
+
+func (e *Engine) compile(ctx context.Context, b *keep.Build, s *spec.Spec, files selections) (*outcome, error) {
+	began := time.Now()
+	c := &compiler{engine: e, ctx: ctx, build: b, files: files, account: e.kept.NewAccount()}
+	c.plan = &stream.Plan{Spec: s.Clone()}
+	c.scanner = stream.Scanner{Resources: e.resources, Memory: e.resources.Memory, Progress: c.progressIn("records")}
+	if e.cache != nil {
+		c.plan.Images = e.cache.View()
+		c.plan.Rows = e.cache.UncountedView()
+	}
+	stages := []func() error{
+		c.index,
+		c.inferFeatures,
+		c.chargeSpec,
+		c.findImageFolders,
+		c.collectVocabularies,
+		c.split,
+		c.fillColumns,
+		c.compileFeatures,
+		c.checkKeys,
+		c.measureBuckets,
+		c.fillColumns,
+	}
+	for _, stage := range stages {
+		if err := fault.Contain(stage); err != nil {
+			c.close()
+			return nil, err
+		}
+	}
+	b.OnClose(c.close)
+	result := &outcome{plan: c.plan, report: c.report}
+	if c.sawImageFiles() {
+		result.expireAfter(reuseFactor * time.Since(began))
+	}
+	return result, nil
+}
+
+func (c *compiler) close() {
+	c.account.Close()
+	if c.plan.Source != nil {
+		c.plan.Source.Close()
+	}
+}
+
+func (c *compiler) progressIn(unit string) func(done, total int64) {
+	return func(done, total int64) { c.build.Report(done, total, unit) }
+}
+
+func (c *compiler) index() error {
+	s := c.plan.Spec
+	source, err := c.engine.library.OpenFor(c.ctx, c.files.records, s.Keys(), c.progressIn("bytes"))
+	if err != nil {
+		return err
+	}
+	description := source.Describe()
+	c.plan.Source = source
+	c.plan.Remote = description.Remote
+	c.plan.Warnings = slices.Clone(description.Warnings)
+	c.plan.Order = order.Data{
+		Records: source.Len(), BatchSize: *s.Batch.Size, Remainder: remainders[s.Batch.Remainder],
+		Fingerprint: source.Fingerprint(), Checksum: source.Checksum(), Misread: description.Misread,
+	}
+	if by := source.Schema().GroupBy; by != nil {
+		c.plan.Order.Fingerprint = fingerprintWith(c.plan.Order.Fingerprint, nil, by)
+	}
+	return nil
+}
+
+func (c *compiler) inferInput() infer.Input {
+	config := c.engine.config
+	return infer.Input{Data: c.plan.Source, Scanner: c.scanner, Tree: config.Tree, Limits: config.Limits}
+}
+
+func (c *compiler) inferFeatures() (err error) {
+	s := c.plan.Spec
+	if s.Features != nil {
+		err = infer.DTypes(c.ctx, c.inferInput(), s)
+	} else {
+		c.report, err = infer.Run(c.ctx, c.inferInput(), s)
+	}
+	if err != nil {
+		return err
+	}
+	if c.report != nil {
+		s.Features = c.report.Spec.Clone().Features
+		c.plan.Warnings = slices.Clone(c.report.Warnings)
+	}
+	return s.Complete(c.engine.config.Limits)
+}
+
+// chargeSpec counts the spec and what is compiled from it, at a few times its text.
+func (c *compiler) chargeSpec() error {
+	const perPlan, perFeature, perByte = 16 << 10, 1 << 10, 8
+	s := c.plan.Spec
+	return c.account.Charge("the spec", int64(perPlan+perFeature*len(s.Features)+perByte*len(s.Canonical())))
+}
+
+// findImageFolders fails early for a wrong dir, where every record would.
+func (c *compiler) findImageFolders() error {
+	tree := c.engine.config.Tree
+	for _, name := range c.plan.Spec.Names() {
+		for _, dir := range c.plan.Spec.Features[name].Dir() {
+			folder, err := tree.Stat(c.ctx, dir)
+			if err != nil {
+				return fault.From(err).At(fault.Place{Feature: name})
+			}
+			c.plan.Remote = c.plan.Remote || tree.Blob(folder).Remote()
+		}
+	}
+	return nil
+}
+
+func (c *compiler) filler() column.Filler {
+	return column.Filler{Scanner: c.scanner, Store: c.engine.derived}
+}
+
+// fillColumns makes the one pass for all that the stages before it asked.
+func (c *compiler) fillColumns() error {
+	if err := c.filler().Fill(c.ctx, c.plan.Source, c.columns); err != nil {
+		return err
+	}
+	for _, finish := range c.afterColumns {
+		if err := finish(); err != nil {
+			return err
+		}
+	}
+	c.columns, c.afterColumns = nil, nil
+	return nil
+}
+
+func (c *compiler) compileFeatures() (err error) {
+	config := c.engine.config
+	environment := feature.Environment{Tree: config.Tree, Limits: config.Limits, Vocabularies: c.collected}
+	c.plan.ID = c.plan.Spec.ID()
+	c.plan.Features, err = feature.Compile(c.plan.Spec, environment)
+	c.publishVocabularies()
+	return err
+}
+
+// sawImageFiles is true if the plan depends on a manifest's images, whose changes its key does not show.
+func (c *compiler) sawImageFiles() bool {
+	if c.report != nil {
+		return c.report.SoughtImages
+	}
+	by := c.plan.Spec.Features[c.plan.Spec.Batch.By]
+	return by != nil && by.Dir() != nil
+}

@@ -1,0 +1,78 @@
+package stream
+
+import (
+	"context"
+
+	"batchwell/pipeline/fault"
+	"batchwell/pipeline/memory"
+	"batchwell/pipeline/order"
+)
+
+// runner is one of an executor's goroutines. It takes chunks of the oldest
+// unfinished task, and the last runner to leave a task finishes it.
+type runner struct {
+	ctx       context.Context
+	schedule  *order.Schedule
+	chunk     int
+	handler   handler
+	temporary memory.Arena
+}
+
+func (e *executor) newRunner() (r *runner, err error) {
+	r = &runner{ctx: e.ctx, schedule: e.load.schedule, chunk: e.load.chunk}
+	r.temporary.Account = e.window.account
+	images := e.resources.Decoders.NewLoader(e.share, &r.temporary)
+	r.handler, err = e.load.newHandler(Scope{Temporary: &r.temporary, Images: images, ctx: e.ctx, share: e.share})
+	return r, err
+}
+
+func (r *runner) serve(tickets <-chan *task) {
+	for t := range tickets {
+		t.begin.Do(func() { attempt(t, -1, func() error { return r.start(t) }) })
+		for {
+			from := int(t.taken.Add(int64(r.chunk))) - r.chunk
+			if t.stopsBefore(from) {
+				break
+			}
+			attempt(t, from, func() error { return r.fill(t, from) })
+			t.noteChunkCost(r.temporary.Free())
+		}
+		if t.helpers.Add(-1) == 0 {
+			t.err = fault.Contain(func() error { return r.finish(t) })
+			r.temporary.Free()
+			t.done <- struct{}{}
+		}
+	}
+}
+
+// attempt runs a part of a task. Its error or panic fails the task at slot.
+func attempt(t *task, slot int, part func() error) {
+	if err := fault.Contain(part); err != nil {
+		t.fail(slot, err)
+	}
+}
+
+func (r *runner) start(t *task) error {
+	const bytesPerSlot = 3*8 + 1 // In records, kept, and the batch's records and filler.
+	if err := t.output.Charge(int64(t.count+1) * bytesPerSlot); err != nil {
+		return err
+	}
+	t.records = r.schedule.Fill(t.records[:0], t.step)
+	return r.handler.start(t)
+}
+
+func (r *runner) fill(t *task, from int) error {
+	if err := r.ctx.Err(); err != nil {
+		return err
+	}
+	return r.handler.fill(t, from, min(from+r.chunk, t.count))
+}
+
+func (r *runner) finish(t *task) error {
+	if err := t.firstFailure(); err != nil {
+		return err
+	}
+	t.cost = 0
+	t.noteCost()
+	return r.handler.finish(t)
+}
