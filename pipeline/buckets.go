@@ -5,6 +5,7 @@ import (
 
 	"batchwell/pipeline/column"
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/feature"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/stream"
@@ -19,11 +20,9 @@ func (c *compiler) measureBuckets() error {
 	if rules.Mode != spec.ModeBucketed {
 		return nil
 	}
-	if !c.plan.Outputs()[rules.By].Shape.Varies() {
-		return fault.New(fault.Invalid, "invalid_spec",
-			"batch.by must name a feature whose shape varies, and %s has the same shape in every record",
-			fault.Quote(rules.By)).
-			WithHint(`name a feature with "shape": [-1], or set "mode" to "padded"`).At(fault.Place{Feature: rules.By})
+	measure, err := feature.NewMeasure(c.plan.Spec, rules.By, c.environment())
+	if err != nil {
+		return err
 	}
 	if err := c.account.Charge("bucketing", lengthBytes*c.plan.Order.Records); err != nil {
 		return err
@@ -31,9 +30,10 @@ func (c *compiler) measureBuckets() error {
 	lengths := make([]uint32, c.plan.Order.Records)
 	c.plan.Order.Lengths = lengths
 	bind := func(source record.Source, scope stream.Scope) (column.Derive, error) {
-		extractor, err := c.plan.Features.NewExtractor(source, scope.Images)
+		measurer, err := measure.Bind(source, scope.Images)
 		return func(loaded int, number int64, draft *column.Draft) error {
-			length, err := extractor.Length(c.ctx, loaded, number, rules.By)
+			length, err := measurer.Length(c.ctx, loaded, number)
+			measurer.Trim()
 			draft.Set(number, uint64(length))
 			if err != nil && fault.From(err).Skippable {
 				return nil
@@ -47,7 +47,12 @@ func (c *compiler) measureBuckets() error {
 		}
 		return nil
 	}
-	waits := c.plan.Features.HasImages || c.plan.Source.Schema().HasFiles
-	c.columns = append(c.columns, &column.Column{Width: lengthBytes, Bind: bind, Take: take, Waits: waits})
+	measured := &column.Column{Width: lengthBytes, Bind: bind, Take: take}
+	measured.Waits = measure.DecodesImages() || c.plan.Source.Schema().HasFiles
+	// The sizes of a manifest's images can change while the manifest does not.
+	if measure.Dir() == nil {
+		measured.Key = measure.Key()
+	}
+	c.columns = append(c.columns, measured)
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"batchwell/pipeline/column"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/feature"
+	"batchwell/pipeline/finder"
 	"batchwell/pipeline/infer"
 	"batchwell/pipeline/keep"
 	"batchwell/pipeline/order"
@@ -23,7 +24,6 @@ var remainders = map[string]order.Remainder{
 type compiler struct {
 	engine *Engine
 	ctx    context.Context
-	build  *keep.Build
 	files  selections
 	// account is charged for the spec, the split, the lengths and the vocabularies.
 	account *keep.Account
@@ -40,9 +40,9 @@ type compiler struct {
 
 func (e *Engine) compile(ctx context.Context, b *keep.Build, s *spec.Spec, files selections) (*outcome, error) {
 	began := time.Now()
-	c := &compiler{engine: e, ctx: ctx, build: b, files: files, account: e.kept.NewAccount()}
+	c := &compiler{engine: e, ctx: ctx, files: files, account: e.kept.NewAccount()}
 	c.plan = &stream.Plan{Spec: s.Clone()}
-	c.scanner = stream.Scanner{Resources: e.resources, Memory: e.resources.Memory, Progress: c.progressIn("records")}
+	c.scanner = stream.Scanner{Resources: e.resources, Memory: e.resources.Memory, Progress: func(done, total int64) { b.Report(done, total, "records") }}
 	if e.cache != nil {
 		c.plan.Images = e.cache.View()
 		c.plan.Rows = e.cache.UncountedView()
@@ -54,11 +54,10 @@ func (e *Engine) compile(ctx context.Context, b *keep.Build, s *spec.Spec, files
 		c.findImageFolders,
 		c.collectVocabularies,
 		c.split,
+		c.measureBuckets,
 		c.fillColumns,
 		c.compileFeatures,
 		c.checkKeys,
-		c.measureBuckets,
-		c.fillColumns,
 	}
 	for _, stage := range stages {
 		if err := fault.Contain(stage); err != nil {
@@ -81,13 +80,9 @@ func (c *compiler) close() {
 	}
 }
 
-func (c *compiler) progressIn(unit string) func(done, total int64) {
-	return func(done, total int64) { c.build.Report(done, total, unit) }
-}
-
 func (c *compiler) index() error {
 	s := c.plan.Spec
-	source, err := c.engine.library.OpenFor(c.ctx, c.files.records, s.Keys(), c.progressIn("bytes"))
+	source, err := c.engine.library.Open(c.ctx, c.files.records, s)
 	if err != nil {
 		return err
 	}
@@ -163,15 +158,18 @@ func (c *compiler) fillColumns() error {
 			return err
 		}
 	}
-	c.columns, c.afterColumns = nil, nil
 	return nil
 }
 
-func (c *compiler) compileFeatures() (err error) {
+func (c *compiler) environment() feature.Environment {
 	config := c.engine.config
-	environment := feature.Environment{Tree: config.Tree, Limits: config.Limits, Vocabularies: c.collected}
+	find := func(dirs []string) (feature.Finder, error) { return finder.NewImageFinder(config.Tree, dirs[0]), nil }
+	return feature.Environment{Limits: config.Limits, Vocabularies: c.collected, Finder: find}
+}
+
+func (c *compiler) compileFeatures() (err error) {
 	c.plan.ID = c.plan.Spec.ID()
-	c.plan.Features, err = feature.Compile(c.plan.Spec, environment)
+	c.plan.Features, err = feature.Compile(c.plan.Spec, c.environment())
 	c.publishVocabularies()
 	return err
 }

@@ -10,16 +10,15 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"batchwell/metrics"
 	"batchwell/pipeline/cache"
 	"batchwell/pipeline/derived"
+	"batchwell/pipeline/format"
+	"batchwell/pipeline/format/formats"
 	"batchwell/pipeline/keep"
 	"batchwell/pipeline/limit"
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/picture"
-	"batchwell/pipeline/source"
 	"batchwell/pipeline/state"
 	"batchwell/pipeline/storage"
 	"batchwell/pipeline/stream"
@@ -47,7 +46,7 @@ type Config struct {
 type Engine struct {
 	config    Config
 	resources *stream.Resources
-	library   *source.Library
+	library   *format.Library
 	derived   *derived.Store
 	// cache is nil if there is none.
 	cache    *cache.Cache
@@ -58,10 +57,6 @@ type Engine struct {
 	ctx        context.Context
 	stop       context.CancelFunc
 	background sync.WaitGroup
-
-	mu       sync.Mutex
-	listings map[string]*listing
-	listers  *semaphore.Weighted
 }
 
 // New starts an engine.
@@ -72,7 +67,6 @@ func New(config Config) (*Engine, error) {
 	}
 	streams := memory.NewBudget(budgets.streams)
 	e := &Engine{config: config, derived: derived.New(config.State), kept: keep.Borrow(streams, budgets.kept)}
-	e.listings, e.listers = map[string]*listing{}, semaphore.NewWeighted(maxListers)
 	if config.CacheSize > 0 {
 		e.cache, err = cache.New(config.CacheSize, config.CacheDir, budgets.cacheIndex)
 		if err != nil {
@@ -88,9 +82,8 @@ func New(config Config) (*Engine, error) {
 			Workers: config.Workers, Memory: budgets.decoding,
 		}),
 	}
-	e.library = source.NewLibrary(source.Config{
-		Tree: config.Tree, State: config.State, Limits: config.Limits, Workers: config.Workers,
-		IndexMemory: memory.NewBudget(budgets.kept), BlockMemory: memory.NewBudget(budgets.kept / 2),
+	e.library = format.NewLibrary(formats.All, format.Config{
+		Tree: config.Tree, Derived: e.derived, Keep: e.kept, Limits: config.Limits, Workers: config.Workers,
 	})
 	debug.SetMemoryLimit(budgets.goHeap)
 	e.ctx, e.stop = context.WithCancel(context.Background())

@@ -72,6 +72,9 @@ func (e *Engine) open(ctx context.Context, s *spec.Spec) (*Dataset, error) {
 }
 
 func (e *Engine) holdOutcome(ctx context.Context, s *spec.Spec) (*keep.Hold[*outcome], error) {
+	if err := e.library.Check(s); err != nil {
+		return nil, err
+	}
 	files, err := e.resolve(ctx, s)
 	if err != nil {
 		return nil, err
@@ -99,9 +102,6 @@ func (e *Engine) holdOutcome(ctx context.Context, s *spec.Spec) (*keep.Hold[*out
 func (e *Engine) prepare(ctx context.Context, b *keep.Build, s *spec.Spec, files selections) (*outcome, error) {
 	began := time.Now()
 	result, err := e.compile(ctx, b, s, files)
-	if err != nil && fault.From(err).Kind == fault.NoSpace && e.kept.Sweep(0) {
-		result, err = e.compile(ctx, b, s, files) // Idle datasets held copies in the state folder.
-	}
 	if err != nil {
 		lasting := []fault.Kind{fault.BadData, fault.Invalid, fault.TooLarge}
 		if !slices.Contains(lasting, fault.From(err).Kind) {

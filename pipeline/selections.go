@@ -5,25 +5,25 @@ import (
 	"slices"
 
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/source"
+	"batchwell/pipeline/listing"
 	"batchwell/pipeline/spec"
 )
 
 // selections is every file that decides a plan, as it was at one moment.
 type selections struct {
-	records      *source.Selection
+	records      *listing.Selection
 	vocabularies []vocabularyFiles
 }
 
 // vocabularyFiles is a set of files and the features that take their vocabularies from it.
 type vocabularyFiles struct {
 	patterns  []string
-	selection *source.Selection
+	selection *listing.Selection
 	features  []string
 }
 
 func (e *Engine) resolve(ctx context.Context, s *spec.Spec) (files selections, err error) {
-	if files.records, err = e.list(ctx, s.Files, s); err != nil {
+	if files.records, err = e.list(ctx, s.Files); err != nil {
 		return files, err
 	}
 	for _, name := range s.Names() {
@@ -35,7 +35,7 @@ func (e *Engine) resolve(ctx context.Context, s *spec.Spec) (files selections, e
 		if i < 0 {
 			selection := files.records
 			if !slices.Equal(vocabulary.Files, s.Files) {
-				if selection, err = e.list(ctx, vocabulary.Files, s); err != nil {
+				if selection, err = e.list(ctx, vocabulary.Files); err != nil {
 					return files, fault.From(err).At(fault.Place{Feature: name})
 				}
 			}
@@ -52,4 +52,8 @@ func (s selections) key() string {
 		key += v.selection.Key()
 	}
 	return key
+}
+
+func (e *Engine) list(ctx context.Context, patterns []string) (*listing.Selection, error) {
+	return listing.Resolve(context.WithoutCancel(ctx), e.config.Tree, e.config.Limits.Files, patterns)
 }

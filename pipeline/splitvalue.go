@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"batchwell/pipeline/finder"
 	"batchwell/pipeline/record"
-	"batchwell/pipeline/source"
 )
 
 // appendSplitValue writes what decides a record's side, so that one value has
@@ -51,7 +51,7 @@ func appendCell(dst []byte, notation record.Notation, cell []byte) []byte {
 
 // appendName writes the ways in which a manifest may name one image as one.
 func appendName(dst []byte, name string) []byte {
-	if source.IsImageName(name) {
+	if finder.IsImageName(name) {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
 	name = strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "./")

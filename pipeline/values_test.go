@@ -163,7 +163,7 @@ func TestAGroupsRowsStayTogether(t *testing.T) {
 	w := newWorld(t)
 	w.write("d", []byte("k,lat,lon\na,1,\na,,20\na,,\na,3,30\nb,5,\n"))
 	const stacked, grouped = `"from": ["lat", "lon"], "dtype": "float32", "shape": [-1]`, `"csv": {"group_by": "k"}`
-	w.expect(one(stacked+`, "default": -1`, grouped, ragged), "v=[[1 -1] [-1 20] [3 30] [5 -1]] lengths=[3 1]")
+	w.expect(one(stacked+`, "default": -1`, grouped, ragged), "v=[[1 -1] [-1 20] [-1 -1] [3 30] [5 -1]] lengths=[4 1]")
 	w.refuse(one(stacked, grouped), "missing_value", `"lat"`)
 
 	w.write("a.png", greyPNG([]byte{1}))

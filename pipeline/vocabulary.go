@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 
@@ -9,6 +8,8 @@ import (
 
 	"batchwell/pipeline/column"
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/feature"
+	"batchwell/pipeline/limit"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/stream"
@@ -26,7 +27,7 @@ func (c *compiler) collectVocabularies() error {
 			c.columns = append(c.columns, c.vocabularyColumns(c.plan.Source, files.features)...)
 			continue
 		}
-		source, err := c.engine.library.OpenFor(c.ctx, files.selection, c.plan.Spec.Keys(), c.progressIn("bytes"))
+		source, err := c.engine.library.Open(c.ctx, files.selection, c.plan.Spec)
 		if err != nil {
 			return err
 		}
@@ -91,31 +92,47 @@ func (c *compiler) distinctValues(name string) *column.Column {
 	}
 	bind := func(source record.Source, _ stream.Scope) (column.Derive, error) {
 		reader, err := source.NewReader(f.From, nil)
-		return func(loaded int, _ int64, draft *column.Draft) error {
-			fields, err := stream.ValuesOf(reader, loaded)
-			for i := range fields {
-				v := &fields[i]
-				if v.Kind != record.Bytes && v.Kind != record.Text {
-					continue
-				}
-				for _, text := range v.Bytes {
-					if v.Kind == record.Text && (v.Notation.MissingString(text) || len(text) == 0 && len(f.Shape) > 0) {
-						continue
-					}
-					count, err := draft.Add(text)
-					if err == nil && int64(count) > bound.Max {
-						err = bound.Exceeded()
-					}
-					if err != nil {
-						return fault.From(err).At(place)
-					}
-				}
-			}
-			return err
-		}, err
+		collector := &keyCollector{name: name, feature: f, schema: source.Schema(), reader: reader, bound: bound}
+		return collector.derive, err
 	}
-	key, _ := json.Marshal([]any{"vocabulary", 1, f.From, f.Shape})
-	return &column.Column{Key: string(key), Bind: bind, Take: take}
+	return &column.Column{Key: feature.KeysKey(f), Bind: bind, Take: take}
+}
+
+// keyCollector finds a feature's vocabulary keys, for one goroutine.
+type keyCollector struct {
+	name    string
+	feature *spec.Feature
+	schema  record.Schema
+	reader  record.Reader
+	bound   limit.Limit
+	keys    [][]byte
+}
+
+func (k *keyCollector) derive(loaded int, _ int64, draft *column.Draft) error {
+	values, err := stream.ValuesOf(k.reader, loaded)
+	for i := range values {
+		if err := k.add(&values[i], draft); err != nil {
+			return fault.From(err).At(fault.Place{Feature: k.name}).At(k.reader.PlaceOf(loaded, i, 0))
+		}
+	}
+	return err
+}
+
+func (k *keyCollector) add(v *record.Value, draft *column.Draft) (err error) {
+	k.keys, err = feature.AppendKeys(k.keys[:0], k.feature, k.schema, v)
+	if err != nil {
+		return err
+	}
+	for _, key := range k.keys {
+		count, err := draft.Add(key)
+		if err != nil {
+			return err
+		}
+		if int64(count) > k.bound.Max {
+			return k.bound.Exceeded()
+		}
+	}
+	return nil
 }
 
 // publishVocabularies gives the plan every vocabulary, and its cursors a digest of all the ids.

@@ -32,7 +32,6 @@ type Set struct {
 
 // Environment is what compiling needs beyond the spec.
 type Environment struct {
-	Tree   *storage.Tree
 	Limits limit.Set
 	// Vocabularies has the values of each feature whose vocabulary names files.
 	Vocabularies map[string][]string

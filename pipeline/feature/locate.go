@@ -22,7 +22,7 @@ func newLocator(s *Set, f *feature) (l locator, err error) {
 	s.HasImages = true
 	l.feature = f
 	if dirs := f.Dir(); dirs != nil {
-		l.finder, err = s.env.finder(dirs)
+		l.finder, err = s.env.Finder(dirs)
 	}
 	return l, err
 }

@@ -71,7 +71,7 @@ func (a *assembly) newAssembler(scope Scope, metrics *metrics.Metrics) (handler,
 		return h, nil
 	}
 	scope.Images.Cache = plan.Images
-	if plan.Rows != nil && plan.Features.HasInlineImages() && !plan.Source.Schema().HasFiles {
+	if plan.Rows != nil && extractor.Recalls() {
 		h.rows = &rowCache{plan: plan, scope: scope, extractor: extractor}
 	}
 	return h, nil

@@ -7,7 +7,6 @@ import (
 
 	"batchwell/pipeline/cache"
 	"batchwell/pipeline/feature"
-	"batchwell/pipeline/source"
 )
 
 // maxRow is the most that is worth keeping of a record beside its images.
@@ -32,8 +31,7 @@ func (c *rowCache) extract(t *task, slot int) (hit bool, err error) {
 		return false, err
 	}
 	defer entry.Release()
-	return c.extractor.Reader.(*source.Reader).LoadAbridged(c.scope.ctx, number, entry.Data) == nil &&
-		c.extractor.Extract(c.scope.ctx, 0, number, t.draft.builder.Columns, slot) == nil, nil
+	return c.extractor.Recall(c.scope.ctx, entry.Data, number, t.draft.builder.Columns, slot)
 }
 
 // store keeps the record that was just extracted, if there is room.

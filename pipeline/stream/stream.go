@@ -48,6 +48,7 @@ type Stream struct {
 	metrics  *metrics.Metrics
 	// skipped counts the records left out of epoch.
 	epoch, skipped int64
+	spared         int64
 }
 
 // New checks the parameters. Work begins with the first call of Next.
@@ -144,5 +145,18 @@ func tooManySkipped(latest *fault.Error, what string) error {
 // Ready reports whether Next would return a batch without waiting.
 func (s *Stream) Ready() bool { return s.executor.ready() }
 
+// Spare takes n more bytes until Close, if the budget can do without them.
+func (s *Stream) Spare(n int64) bool {
+	budget := s.executor.resources.Memory
+	if budget.Used()+n > budget.Size()/2 || !budget.TryTake(n) {
+		return false
+	}
+	s.spared += n
+	return true
+}
+
 // Close stops the work and frees the stream's memory.
-func (s *Stream) Close() { s.executor.close() }
+func (s *Stream) Close() {
+	s.executor.close()
+	s.executor.resources.Memory.Give(s.spared)
+}
