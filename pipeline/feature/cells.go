@@ -7,11 +7,6 @@ import (
 	"batchwell/pipeline/record"
 )
 
-// cellRule is how a kind reads untyped text.
-type cellRule interface {
-	isMissingCell(notation record.Notation, cell []byte) bool
-}
-
 // cells has the items of some text: one cell, or one for each row of a group, split if they are lists.
 type cells struct {
 	items [][]byte
@@ -33,7 +28,7 @@ func notationOf(v *record.Value) record.Notation {
 
 // gather fills x.cells from v, x.steps with each row's count of items, and x.part.gaps.
 // known may vouch for a cell that would otherwise need a separator.
-func (x *Extractor) gather(f *feature, rule cellRule, source int, v *record.Value, known func([]byte) bool) error {
+func (x *Extractor) gather(f *feature, source int, v *record.Value, known func([]byte) bool) error {
 	x.cells.items = x.cells.items[:0]
 	x.cells.rows = x.cells.rows[:0]
 	x.steps = x.steps[:0]
@@ -41,7 +36,7 @@ func (x *Extractor) gather(f *feature, rule cellRule, source int, v *record.Valu
 		return err
 	}
 	if len(f.Shape) == 0 {
-		x.gatherScalar(rule, v)
+		x.gatherScalar(&x.cellRules[f.column], v)
 		return nil
 	}
 	next := 0
@@ -54,7 +49,7 @@ func (x *Extractor) gather(f *feature, rule cellRule, source int, v *record.Valu
 			return err
 		}
 		next = row + 1
-		if err := x.gatherRow(f, rule, source, v, row, known); err != nil {
+		if err := x.gatherRow(f, source, v, row, known); err != nil {
 			return err
 		}
 	}
@@ -63,9 +58,9 @@ func (x *Extractor) gather(f *feature, rule cellRule, source int, v *record.Valu
 }
 
 // gatherScalar takes the rows that have a value, all of which must agree, or else the first.
-func (x *Extractor) gatherScalar(rule cellRule, v *record.Value) {
+func (x *Extractor) gatherScalar(rule *cellRule, v *record.Value) {
 	for row, cell := range v.Bytes {
-		if len(v.Bytes) == 1 || len(cell) > 0 && !rule.isMissingCell(v.Notation, cell) {
+		if len(v.Bytes) == 1 || len(cell) > 0 && !rule.isMissing(v.Notation, cell) {
 			x.cells.add(cell, row)
 		}
 	}
@@ -80,17 +75,17 @@ func (c *cells) add(item []byte, row int) {
 }
 
 func (x *Extractor) gatherRow(
-	f *feature, rule cellRule, source int, v *record.Value, row int, known func([]byte) bool,
+	f *feature, source int, v *record.Value, row int, known func([]byte) bool,
 ) (err error) {
 	c := &x.cells
 	start := len(c.items)
 	cell := v.Bytes[row]
 	notation := notationOf(v)
-	splitter := &x.splitters[f.column]
+	rule := &x.cellRules[f.column]
 	switch {
-	case !splitter.splits:
+	case !rule.splits:
 		c.items = append(c.items, cell)
-	case x.grouped && f.fillsGaps() && rule.isMissingCell(notation, cell):
+	case x.grouped && f.fillsGaps() && rule.isMissing(notation, cell):
 		count := sized(nil, f.Shape[1:], 1).Elements()
 		if err := x.charge(count, 2*sliceSize+2*intSize); err != nil {
 			return err
@@ -100,20 +95,22 @@ func (x *Extractor) gatherRow(
 		if err := x.charge(len(cell)/2, 2*sliceSize+intSize); err != nil {
 			return err
 		}
-		c.items, err = splitter.split(c.items, notation, cell, known)
+		c.items, err = rule.split(c.items, notation, cell, known)
 		if err != nil {
 			return err
 		}
 	}
 	for i := start; i < len(c.items); i++ {
 		c.rows = append(c.rows, row)
-		if !rule.isMissingCell(notation, c.items[i]) {
+		if !rule.isMissing(notation, c.items[i]) {
 			continue
 		}
-		if f.Default == nil || !f.defaults[source].single {
+		switch {
+		case f.Default != nil && f.defaults[source].single:
+			x.part.gaps = append(x.part.gaps, i)
+		case len(cell) > 0 || !rule.servesEmpty:
 			return f.missingCell(source, c.items[i])
 		}
-		x.part.gaps = append(x.part.gaps, i)
 	}
 	x.steps = append(x.steps, len(c.items)-start)
 	return nil
@@ -125,7 +122,7 @@ func (x *Extractor) shapeCells(f *feature, source int, v *record.Value) error {
 	switch {
 	case len(f.Shape) == 0:
 		return x.keepAgreed(f, source)
-	case hasRows && x.splitters[f.column].rowsAreSteps:
+	case hasRows && x.cellRules[f.column].rowsAreSteps:
 		return f.shapeSteps(&x.part, source, x.steps)
 	}
 	return f.shapeFlat(&x.part, source)

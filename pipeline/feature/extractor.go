@@ -24,8 +24,8 @@ type Extractor struct {
 	grouped bool
 	images  *picture.Loader
 	buffers *memory.Arena
-	// splitters and plans are by column. Only images have a plan.
-	splitters []splitter
+	// cellRules and plans are by column. Only images have a plan.
+	cellRules []cellRule
 	plans     []*imaging.Plan
 
 	// The record at hand.
@@ -63,11 +63,11 @@ func (s *Set) NewExtractor(data record.Source, images *picture.Loader) (*Extract
 		grouped:   schema.GroupBy != nil,
 		images:    images,
 		buffers:   images.Buffers,
-		splitters: make([]splitter, len(s.features)),
+		cellRules: make([]cellRule, len(s.features)),
 		plans:     make([]*imaging.Plan, len(s.features)),
 	}
 	for _, f := range s.features {
-		x.splitters[f.column] = newSplitter(f.Feature, schema)
+		x.cellRules[f.column] = newCellRule(f.Feature, schema)
 	}
 	return x, nil
 }

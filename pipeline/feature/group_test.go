@@ -14,6 +14,7 @@ func TestAGapInAGroupShiftsNothing(t *testing.T) {
 	x.refuse(items+v(list+`"from": "n", "dtype": "int64"`), "rows_disagree", `"item"`, `"n"`, "line 2", `"default"`)
 
 	// Nothing can shift here.
+	x.expect(v(list+`"from": ["item", "note"], "dtype": "string"`), `[["a" "x"] ["b" ""] ["c" ""]]`)
 	x.expect(v(list+`"from": "n", "dtype": "int64"`), "[1 3]")
 	x.expect(items+v(list+`"from": "note", "dtype": "string"`), `["a" "b" "c"] ["x"]`)
 }

@@ -141,9 +141,9 @@ func (m *images) length(x *Extractor) (uint32, error) {
 func (m *images) count(x *Extractor) (uint32, error) {
 	v := x.field(m.feature, 0)
 	switch {
-	case m.lacks(m, v):
+	case x.lacks(m.feature, v):
 		return 0, nil
-	case m.hasCells(v) && x.splitters[m.column].splits:
+	case m.hasCells(v) && x.cellRules[m.column].splits:
 		names, err := m.values(x, 0, v)
 		return uint32(len(names)), err
 	}

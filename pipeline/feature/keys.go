@@ -24,6 +24,7 @@ func AppendKeys(keys [][]byte, f *spec.Feature, schema record.Schema, v *record.
 		return keys, nil
 	}
 	labelled := feature{Feature: f}
+	rule := newCellRule(f, schema)
 	hasValue := v.Size() > 0
 	for i, element := range v.Bytes {
 		var err error
@@ -32,7 +33,7 @@ func AppendKeys(keys [][]byte, f *spec.Feature, schema record.Schema, v *record.
 		case len(element) == 0 && v.Kind == record.Text && hasValue:
 			// A group's empty rows count for nothing beside one with a value.
 		case labelled.hasCells(v):
-			keys, err = labelled.appendCellKeys(keys, schema, notationOf(v), element)
+			keys, err = labelled.appendCellKeys(keys, &rule, notationOf(v), element)
 		default:
 			keys = append(keys, element)
 		}
@@ -44,20 +45,19 @@ func AppendKeys(keys [][]byte, f *spec.Feature, schema record.Schema, v *record.
 }
 
 func (f *feature) appendCellKeys(
-	keys [][]byte, schema record.Schema, notation record.Notation, cell []byte,
+	keys [][]byte, rule *cellRule, notation record.Notation, cell []byte,
 ) ([][]byte, error) {
-	if f.isMissingString(notation, cell) || len(cell) == 0 && len(f.Shape) > 0 {
+	if rule.isMissing(notation, cell) || len(cell) == 0 && len(f.Shape) > 0 {
 		return keys, nil
 	}
-	splitter := newSplitter(f.Feature, schema)
-	if !splitter.splits {
+	if !rule.splits {
 		return append(keys, bytes.TrimSpace(cell)), nil
 	}
-	items, err := splitter.split(keys, notation, cell, nil)
+	items, err := rule.split(keys, notation, cell, nil)
 	start := len(keys)
 	keys = items[:start]
 	for _, item := range items[start:] {
-		if !f.isMissingString(notation, item) {
+		if !rule.isMissing(notation, item) {
 			keys = append(keys, bytes.TrimSpace(item))
 		}
 	}

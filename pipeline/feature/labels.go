@@ -67,10 +67,6 @@ func (l *labels) extract(x *Extractor) error { return x.extractStacked(l.feature
 
 func (l *labels) length(x *Extractor) (uint32, error) { return x.stackedLength(l.feature, l) }
 
-func (l *labels) isMissingCell(notation record.Notation, cell []byte) bool {
-	return l.isMissingString(notation, cell)
-}
-
 func (l *labels) read(x *Extractor, source int, v *record.Value) error {
 	v, err := x.opened(v)
 	if err != nil {
@@ -79,7 +75,7 @@ func (l *labels) read(x *Extractor, source int, v *record.Value) error {
 	if l.Serialized {
 		err = x.readSerialized(l.feature, source, v, true)
 	} else {
-		err = x.readStrings(l.feature, l, source, v, l.lists)
+		err = x.readStrings(l.feature, source, v, l.lists)
 	}
 	if err != nil {
 		return err

@@ -27,14 +27,10 @@ func newLocator(s *Set, f *feature) (l locator, err error) {
 	return l, err
 }
 
-func (l *locator) isMissingCell(notation record.Notation, cell []byte) bool {
-	return l.isMissingString(notation, cell)
-}
-
 // only returns the first image of the first source, which must have one.
 func (l *locator) only(x *Extractor) (picture.Image, error) {
 	v := x.field(l.feature, 0)
-	if l.lacks(l, v) {
+	if x.lacks(l.feature, v) {
 		return picture.Image{}, x.missing(l.feature, 0, v)
 	}
 	found, err := l.all(x, 0, v)
@@ -83,7 +79,7 @@ func (l *locator) values(x *Extractor, source int, v *record.Value) ([][]byte, e
 	if !l.hasCells(v) {
 		return v.Bytes, l.checkHoldsBytes(source, v)
 	}
-	if err := x.gather(l.feature, l, source, v, nil); err != nil {
+	if err := x.gather(l.feature, source, v, nil); err != nil {
 		return nil, err
 	}
 	if len(l.Shape) > 0 {

@@ -9,8 +9,8 @@ import (
 )
 
 // isMissing is true if v is missing as a whole, and not just some of its elements.
-func (x *Extractor) isMissing(f *feature, rule cellRule, v *record.Value) bool {
-	if !f.lacks(rule, v) {
+func (x *Extractor) isMissing(f *feature, v *record.Value) bool {
+	if !x.lacks(f, v) {
 		return false
 	}
 	if !x.grouped || v.Kind != record.Text || !f.Shape.Varies() {
@@ -19,19 +19,20 @@ func (x *Extractor) isMissing(f *feature, rule cellRule, v *record.Value) bool {
 	// A group's rows must line up with those of other sources and features.
 	fields := x.fieldsOf(f)
 	for i := range fields {
-		if !f.lacks(rule, &fields[i]) {
+		if !x.lacks(f, &fields[i]) {
 			return false
 		}
 	}
 	return !f.fillsGaps()
 }
 
-func (f *feature) lacks(rule cellRule, v *record.Value) bool {
+func (x *Extractor) lacks(f *feature, v *record.Value) bool {
 	switch v.Kind {
 	case record.Missing:
 		return true
 	case record.Text:
-		return !slices.ContainsFunc(v.Bytes, func(cell []byte) bool { return !rule.isMissingCell(v.Notation, cell) })
+		rule := &x.cellRules[f.column]
+		return !slices.ContainsFunc(v.Bytes, func(cell []byte) bool { return !rule.isMissing(v.Notation, cell) })
 	}
 	return f.Default != nil && !f.Shape.Varies() && v.Len() == 0
 }

@@ -94,10 +94,6 @@ func (n *numbers) exactType() tensor.DType {
 
 func (n *numbers) length(x *Extractor) (uint32, error) { return x.stackedLength(n.feature, n) }
 
-func (n *numbers) isMissingCell(notation record.Notation, cell []byte) bool {
-	return n.Raw == nil && !n.Serialized && notation.MissingNumber(cell)
-}
-
 func (n *numbers) read(x *Extractor, source int, v *record.Value) error {
 	v, err := x.opened(v)
 	switch {
@@ -162,7 +158,7 @@ func (n *numbers) makeRoom(x *Extractor, count int) (err error) {
 }
 
 func (n *numbers) readCells(x *Extractor, source int, v *record.Value) error {
-	if err := x.gather(n.feature, n, source, v, nil); err != nil {
+	if err := x.gather(n.feature, source, v, nil); err != nil {
 		return err
 	}
 	if err := n.makeRoom(x, len(x.cells.items)); err != nil {

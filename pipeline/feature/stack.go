@@ -10,7 +10,6 @@ import (
 
 // stackable is a kind whose sources are read one by one and interleaved.
 type stackable interface {
-	cellRule
 	// read sets x.part to the shaped elements of a value that is not missing.
 	read(x *Extractor, source int, v *record.Value) error
 	// store writes x.part's elements to dst, stride bytes apart.
@@ -72,7 +71,7 @@ func (x *Extractor) readPart(f *feature, k stackable, source int) error {
 		v = x.emptyRows()
 	}
 	var err error
-	if x.isMissing(f, k, v) {
+	if x.isMissing(f, v) {
 		err = x.standIn(f, source, v)
 	} else {
 		err = k.read(x, source, v)

@@ -21,10 +21,6 @@ func (t text) extract(x *Extractor) error { return x.extractStacked(t.feature, t
 
 func (t text) length(x *Extractor) (uint32, error) { return x.stackedLength(t.feature, t) }
 
-func (t text) isMissingCell(notation record.Notation, cell []byte) bool {
-	return t.isMissingString(notation, cell)
-}
-
 func (t text) read(x *Extractor, source int, v *record.Value) error {
 	v, err := x.opened(v)
 	if err != nil {
@@ -33,10 +29,10 @@ func (t text) read(x *Extractor, source int, v *record.Value) error {
 	if t.Serialized {
 		return x.readSerialized(t.feature, source, v, true)
 	}
-	if err := x.readStrings(t.feature, t, source, v, nil); err != nil {
+	if err := x.readStrings(t.feature, source, v, nil); err != nil {
 		return err
 	}
-	if v.Kind == record.Text && len(v.Verbatim) > 0 && !x.splitters[t.column].splits {
+	if v.Kind == record.Text && len(v.Verbatim) > 0 && !x.cellRules[t.column].splits {
 		for i := range x.part.Text {
 			x.part.Text[i] = v.Verbatim[x.cells.rows[i]]
 		}
@@ -68,11 +64,11 @@ func notUTF8(element []byte) error {
 }
 
 // readStrings sets x.part to the shaped strings of a value.
-func (x *Extractor) readStrings(f *feature, rule cellRule, source int, v *record.Value, known func([]byte) bool) error {
+func (x *Extractor) readStrings(f *feature, source int, v *record.Value, known func([]byte) bool) error {
 	p := &x.part
 	p.DType = tensor.Bytes
 	if f.hasCells(v) {
-		if err := x.gather(f, rule, source, v, known); err != nil {
+		if err := x.gather(f, source, v, known); err != nil {
 			return err
 		}
 		p.Text = x.cells.items
@@ -90,12 +86,4 @@ func (x *Extractor) readStrings(f *feature, rule cellRule, source int, v *record
 		p.Text = v.Bytes
 	}
 	return x.shapeValue(f, source, v)
-}
-
-// isMissingString is the cellRule of strings. Where nothing can stand for it, an empty one is a value.
-func (f *feature) isMissingString(notation record.Notation, cell []byte) bool {
-	if f.Serialized {
-		return false
-	}
-	return notation.MissingString(cell) || len(cell) == 0 && (f.Default != nil || f.Shape.Varies())
 }

@@ -15,7 +15,9 @@ func TestAnEmptyTextCellTakesTheDefault(t *testing.T) {
 	x.expect(v(`"vocabulary": ["a", "NA"], "default": -1`), "0 | -1 | 1")
 	x.expect(v(`"vocabulary": ["a", "NA"], "default": "NA"`), "0 | 1 | 1")
 	x.refuse(v(`"vocabulary": ["a", "NA"], "default": "none"`), "invalid_spec", "make the default an id")
-	newFixture(t, typed(fields{"v": stringsOf("")})).expect(v(`"dtype": "string", "default": "?"`), `""`)
+
+	outsideTables := typed(fields{"v": stringsOf("")}, fields{"v": cellsOf("")})
+	newFixture(t, outsideTables).expect(v(`"dtype": "string", "default": "?"`), `"" | ""`)
 }
 
 func TestTextKeepsItsSpacesAndKeysLoseTheirs(t *testing.T) {

@@ -38,7 +38,8 @@ func (c *checker) keysFitKind(path string, f *Feature) {
 	}
 	values := []string{"default", "vocabulary", "unknown", "offset", "mean", "std", "raw", "serialized"}
 	exclude("image", `move "mean" and "std" inside "image"`, "mean", "std")
-	exclude("image", `"image" decodes JPEG, PNG and the like; read bare pixels with "raw" or "serialized" and a "shape"`,
+	exclude("image", `"image" decodes JPEG, PNG and the like; `+
+		`read bare pixels with "raw" or "serialized" and a "shape"`,
 		"raw", "serialized")
 	exclude("image", "remove one of them, or make it a feature of its own",
 		append(values, "boxes", "mask", "geometry")...)

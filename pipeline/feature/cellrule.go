@@ -12,8 +12,15 @@ import (
 // usualSeparators are what people write between the strings of a list.
 const usualSeparators = " \t\n,;|"
 
-// splitter cuts one feature's cells into the items of a list.
-type splitter struct {
+// cellRule says how one feature reads the untyped text of one source: what is missing, and how a list is cut.
+type cellRule struct {
+	// packed is true if the text is binary, and so never missing.
+	packed bool
+	// emptyIsMissing is false where an empty string is a value like any other.
+	emptyIsMissing bool
+	// servesEmpty is true if an empty cell can be served even so, to keep its row in a list.
+	servesEmpty bool
+
 	// splits is false if each cell is one item.
 	splits bool
 	// rowsAreSteps is true if each row's items are one step of the shape.
@@ -26,8 +33,8 @@ type splitter struct {
 	needsSeparator bool
 }
 
-func newSplitter(f *spec.Feature, schema record.Schema) splitter {
-	s := splitter{separator: f.Separator, dtype: f.DType}
+func newCellRule(f *spec.Feature, schema record.Schema) cellRule {
+	r := cellRule{separator: f.Separator, dtype: f.DType, packed: f.Raw != nil || f.Serialized}
 	// A group's rows take up the first axis.
 	cellShape := f.Shape
 	if schema.GroupBy != nil && len(cellShape) > 0 {
@@ -35,32 +42,44 @@ func newSplitter(f *spec.Feature, schema record.Schema) splitter {
 	}
 	kind := f.Kind()
 	if kind == spec.KindNumbers || kind == spec.KindBoxes {
-		s.splits = f.Separator != "" || len(cellShape) > 0
-		s.rowsAreSteps = s.splits && len(f.Shape) > 1
-		return s
+		r.splits = f.Separator != "" || len(cellShape) > 0
+		r.rowsAreSteps = r.splits && len(f.Shape) > 1
+		return r
 	}
-	s.dtype = tensor.String
+	r.dtype = tensor.String
+	r.emptyIsMissing = f.Shape.Varies() || schema.Table && f.Default != nil
+	r.servesEmpty = kind == spec.KindText || f.Unknown != nil
 	holdsWords := kind == spec.KindLabels || schema.Table && f.DType == tensor.String
 	holdsSeveral := cellShape.Varies() || cellShape.Elements() > 1
-	s.splits = f.Separator != "" || holdsSeveral && (holdsWords || f.Dir() != nil)
-	s.rowsAreSteps = s.splits && len(f.Shape) > 1 && (f.Separator != "" || f.Shape[1:].Varies())
-	s.needsSeparator = f.Separator == "" && holdsWords && (schema.GroupBy == nil || cellShape.Varies())
-	return s
+	r.splits = f.Separator != "" || holdsSeveral && (holdsWords || f.Dir() != nil)
+	r.rowsAreSteps = r.splits && len(f.Shape) > 1 && (f.Separator != "" || f.Shape[1:].Varies())
+	r.needsSeparator = f.Separator == "" && holdsWords && (schema.GroupBy == nil || cellShape.Varies())
+	return r
+}
+
+func (r *cellRule) isMissing(notation record.Notation, cell []byte) bool {
+	switch {
+	case r.packed:
+		return false
+	case !r.dtype.IsText():
+		return notation.MissingNumber(cell)
+	}
+	return notation.MissingString(cell) || len(cell) == 0 && r.emptyIsMissing
 }
 
 // split appends a cell's items. known, which may be nil, says whether a cell is one item as it stands.
-func (s *splitter) split(
+func (r *cellRule) split(
 	items [][]byte, notation record.Notation, cell []byte, known func([]byte) bool,
 ) ([][]byte, error) {
 	cell = bytes.TrimSpace(cell)
-	if s.needsSeparator && !record.IsList(cell) && (known == nil || !known(cell)) {
+	if r.needsSeparator && !record.IsList(cell) && (known == nil || !known(cell)) {
 		if at := bytes.IndexAny(cell, usualSeparators); at >= 0 {
 			return items, needsSeparator(cell, at)
 		}
 	}
 	// Some writers end each item with the separator, the last one too.
-	cell = bytes.TrimSuffix(cell, []byte(s.separator))
-	return notation.SplitList(items, cell, s.separator, s.dtype), nil
+	cell = bytes.TrimSuffix(cell, []byte(r.separator))
+	return notation.SplitList(items, cell, r.separator, r.dtype), nil
 }
 
 func needsSeparator(cell []byte, at int) error {
