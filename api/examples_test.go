@@ -18,7 +18,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"batchwell/pipeline/source/example/examplepb"
+	"batchwell/pipeline/example/examplepb"
 )
 
 func demoFile(name string) []byte { return must(os.ReadFile(filepath.Join(demoDir, name))) }

@@ -78,6 +78,11 @@ func (b *builder) include(data []byte) {
 		b.buf = append(b.buf, data...)
 		return
 	}
+	b.refer(data)
+}
+
+// refer adds data without copying it.
+func (b *builder) refer(data []byte) {
 	b.seal()
 	b.parts = append(b.parts, data)
 	b.sealed += len(data)
@@ -99,6 +104,7 @@ func (b *builder) finish() (net.Buffers, error) {
 
 // estimate guesses the bytes a batch's message takes from the allocator, given
 // what a run of its payload takes, so that most messages fit one piece.
+// Text counts as its views; further pieces double in size.
 func estimate(b *batch.Batch, cost func(payload int) int) int {
 	total := 5*fieldsRoom + len(b.Cursor) + cost(8*len(b.Records)) + cost(len(b.Filler))
 	add := func(t *tensor.Tensor) {
@@ -106,9 +112,6 @@ func estimate(b *batch.Batch, cost func(payload int) int) int {
 			return
 		}
 		total += fieldsRoom + cost(len(t.Data))
-		for _, text := range t.Text {
-			total += 3 + cost(len(text))
-		}
 	}
 	for i := range b.Features {
 		add(&b.Features[i].Tensor)
@@ -119,14 +122,14 @@ func estimate(b *batch.Batch, cost func(payload int) int) int {
 }
 
 // fillerOf marks the records that only fill the batch up.
-func fillerOf(b *batch.Batch) *tensor.Tensor {
+func fillerOf(b *batch.Batch) *batch.Feature {
 	marks := make([]byte, len(b.Filler))
 	for i, isFiller := range b.Filler {
 		if isFiller {
 			marks[i] = 1
 		}
 	}
-	return &tensor.Tensor{DType: tensor.Bool, Shape: tensor.Shape{len(marks)}, Data: marks}
+	return &batch.Feature{Tensor: tensor.Tensor{DType: tensor.Bool, Shape: tensor.Shape{len(marks)}, Data: marks}}
 }
 
 // companion is a tensor that describes a feature's data.

@@ -31,16 +31,13 @@ func jsonBatch(b *batch.Batch, alloc memory.Allocator) (net.Buffers, error) {
 	j.buf = strconv.AppendInt(append(j.buf, `,"count":`...), int64(len(b.Records)), 10)
 	j.literal(`,"cursor":`)
 	j.string([]byte(b.Cursor), `",`)
-	records := tensor.OfInt64(b.Records, len(b.Records))
-	j.tensor("records", &records, nil)
+	j.tensor("records", &batch.Feature{Tensor: tensor.OfInt64(b.Records, len(b.Records))})
 	if b.Filler != nil {
-		j.tensor("filler", fillerOf(b), nil)
+		j.tensor("filler", fillerOf(b))
 	}
 	j.literal(`"features":{`)
-	var scratch [2]companion
 	for i := range b.Features {
-		f := &b.Features[i]
-		j.tensor(f.Name, &f.Tensor, companions(scratch[:0], f))
+		j.tensor(b.Features[i].Name, &b.Features[i])
 	}
 	j.close("},")
 	j.skipped(b.Skipped)
@@ -57,7 +54,7 @@ func (j *jsonBuilder) close(ending string) {
 	j.literal(ending)
 }
 
-func (j *jsonBuilder) tensor(key string, t *tensor.Tensor, more []companion) {
+func (j *jsonBuilder) tensor(key string, t *batch.Feature) {
 	j.string([]byte(key), `":`)
 	j.room(fieldsRoom + maxNumberText*len(t.Shape))
 	j.buf = append(j.buf, `{"dtype":"`...)
@@ -66,15 +63,16 @@ func (j *jsonBuilder) tensor(key string, t *tensor.Tensor, more []companion) {
 	j.buf = appendIntegers(j.buf, t.Shape)
 	j.close(`],"data":`)
 	j.array(t, t.Shape, 0)
-	for _, c := range more {
-		j.tensor(c.key, c.value, nil)
+	var scratch [2]companion
+	for _, c := range companions(scratch[:0], t) {
+		j.tensor(c.key, &batch.Feature{Tensor: *c.value})
 	}
 	j.close("},")
 }
 
 // array writes the part of t with this shape that starts at element first,
 // and returns the element after it.
-func (j *jsonBuilder) array(t *tensor.Tensor, shape tensor.Shape, first int) (end int) {
+func (j *jsonBuilder) array(t *batch.Feature, shape tensor.Shape, first int) (end int) {
 	if len(shape) == 0 {
 		return j.elements(t, first, first+1)
 	}
@@ -95,15 +93,15 @@ func (j *jsonBuilder) array(t *tensor.Tensor, shape tensor.Shape, first int) (en
 	return end
 }
 
-func (j *jsonBuilder) elements(t *tensor.Tensor, first, end int) int {
+func (j *jsonBuilder) elements(t *batch.Feature, first, end int) int {
 	switch t.DType {
 	case tensor.String:
-		for _, text := range t.Text[first:end] {
-			j.string(text, `",`)
+		for i := first; i < end; i++ {
+			j.string(t.TextAt(i), `",`)
 		}
 	case tensor.Bytes:
-		for _, text := range t.Text[first:end] {
-			j.base64(text)
+		for i := first; i < end; i++ {
+			j.base64(t.TextAt(i))
 		}
 	default:
 		for size := t.DType.Size(); first < end && j.err == nil; first += numbersAtOnce {

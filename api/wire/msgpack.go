@@ -1,14 +1,9 @@
 package wire
 
 import (
-	"bytes"
 	"encoding/binary"
-	"encoding/json"
-	"fmt"
-	"maps"
 	"math"
 	"net"
-	"slices"
 
 	"github.com/tinylib/msgp/msgp"
 
@@ -32,15 +27,26 @@ const (
 	padding   = "                "
 )
 
-type msgpackBuilder struct{ builder }
+type msgpackBuilder struct {
+	builder
+	// numbered is set if Words will number the lists of strings.
+	numbered bool
+}
 
 func msgpackBatch(b *batch.Batch, alloc memory.Allocator) (net.Buffers, error) {
-	m := msgpackBuilder{newBuilder(alloc, estimate(b, func(payload int) int {
-		if payload > maxCopied {
-			return 0
-		}
-		return payload
-	}))}
+	return encodeMsgpack(b, alloc, false)
+}
+
+// copiedOf is how much of a tensor's numbers is copied into a message.
+func copiedOf(payload int) int {
+	if payload > maxCopied {
+		return 0
+	}
+	return payload
+}
+
+func encodeMsgpack(b *batch.Batch, alloc memory.Allocator, numbered bool) (net.Buffers, error) {
+	m := msgpackBuilder{newBuilder(alloc, estimate(b, copiedOf)), numbered}
 	keys := 7
 	if b.Filler != nil {
 		keys++
@@ -56,10 +62,9 @@ func msgpackBatch(b *batch.Batch, alloc memory.Allocator) (net.Buffers, error) {
 	m.buf = msgp.AppendInt(msgp.AppendString(m.buf, "count"), len(b.Records))
 	m.string("cursor")
 	m.string(b.Cursor)
-	records := tensor.OfInt64(b.Records, len(b.Records))
-	m.tensor("records", &records, nil)
+	m.tensor("records", &batch.Feature{Tensor: tensor.OfInt64(b.Records, len(b.Records))})
 	if b.Filler != nil {
-		m.tensor("filler", fillerOf(b), nil)
+		m.tensor("filler", fillerOf(b))
 	}
 	m.features(b.Features)
 	m.skipped(b.Skipped)
@@ -85,16 +90,17 @@ func (m *msgpackBuilder) string(text string) {
 func (m *msgpackBuilder) features(features []batch.Feature) {
 	m.string("features")
 	m.buf = msgp.AppendMapHeader(m.buf, uint32(len(features)))
-	var scratch [2]companion
 	for i := range features {
-		f := &features[i]
-		m.tensor(f.Name, &f.Tensor, companions(scratch[:0], f))
+		m.tensor(features[i].Name, &features[i])
 	}
 }
 
-func (m *msgpackBuilder) tensor(key string, t *tensor.Tensor, more []companion) {
+func (m *msgpackBuilder) tensor(key string, t *batch.Feature) {
+	var scratch [2]companion
+	more := companions(scratch[:0], t)
+	numbered := m.numbered && listsWords(t)
 	keys := 3 + len(more)
-	if !t.DType.IsText() {
+	if numbered || !t.DType.IsText() {
 		keys++ // the padding
 	}
 	m.string(key)
@@ -105,31 +111,38 @@ func (m *msgpackBuilder) tensor(key string, t *tensor.Tensor, more []companion) 
 	for _, size := range t.Shape {
 		m.buf = msgp.AppendInt(m.buf, size)
 	}
-	if t.DType.IsText() {
+	switch {
+	case numbered:
+		m.openData(len(numbersOf(t)))
+		m.refer(numbersOf(t))
+	case t.DType.IsText():
 		m.texts(t)
-	} else {
-		m.numbers(t.Data)
+	default:
+		m.openData(len(t.Data))
+		m.include(t.Data)
 	}
 	for _, c := range more {
-		m.tensor(c.key, c.value, nil)
+		m.tensor(c.key, &batch.Feature{Tensor: *c.value})
 	}
 }
 
-// numbers aligns the data by the length of a string under the key "_".
-func (m *msgpackBuilder) numbers(data []byte) {
-	m.checkLength(len(data))
+// openData aligns the bytes that follow by the length of a string under the key "_".
+func (m *msgpackBuilder) openData(length int) {
+	m.checkLength(length)
 	m.string("_")
 	unpadded := m.size() + 1 + len(dataField) + 4
 	m.buf = msgp.AppendString(m.buf, padding[:-unpadded&(alignment-1)])
-	m.buf = binary.BigEndian.AppendUint32(append(m.buf, dataField...), uint32(len(data)))
-	m.include(data)
+	m.buf = binary.BigEndian.AppendUint32(append(m.buf, dataField...), uint32(length))
 }
 
-func (m *msgpackBuilder) texts(t *tensor.Tensor) {
+func (m *msgpackBuilder) texts(t *batch.Feature) {
 	m.string("data")
-	m.buf = msgp.AppendArrayHeader(m.buf, uint32(len(t.Text)))
-	for _, text := range t.Text {
-		m.checkLength(len(text))
+	m.buf = msgp.AppendArrayHeader(m.buf, uint32(t.Shape.Elements()))
+	for i := range t.Shape.Elements() {
+		text := t.TextAt(i)
+		if len(text) > maxCopied {
+			m.checkLength(len(text))
+		}
 		if t.DType == tensor.String {
 			m.room(msgp.StringPrefixSize + len(text))
 			m.buf = msgp.AppendStringFromBytes(m.buf, text)
@@ -163,49 +176,4 @@ func (m *msgpackBuilder) skipped(skipped []*fault.Error) {
 		m.fail(err)
 		m.include(problem)
 	}
-}
-
-func msgpackMessage(line []byte) ([]byte, error) {
-	fields, err := readObject(line)
-	if err != nil {
-		return nil, err
-	}
-	if len(fields) > maxKeys {
-		return nil, fmt.Errorf("a message has %d keys, and msgpack's opening allows %d", len(fields), maxKeys)
-	}
-	message := appendOpening(nil, len(fields))
-	// As in a batch, "type" comes second.
-	message = msgp.AppendString(msgp.AppendString(message, "type"), fields["type"].(string))
-	delete(fields, "type")
-	message, err = appendFields(message, fields)
-	if err != nil {
-		return nil, err
-	}
-	binary.BigEndian.PutUint64(message[sizeAt:], uint64(len(message)))
-	return message, nil
-}
-
-func readObject(line []byte) (fields map[string]any, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(line))
-	decoder.UseNumber()
-	err = decoder.Decode(&fields)
-	return fields, err
-}
-
-// appendFields sorts the keys: a stream's bytes are the same on every run.
-func appendFields(dst []byte, fields map[string]any) (_ []byte, err error) {
-	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		dst, err = appendValue(msgp.AppendString(dst, key), fields[key])
-		if err != nil {
-			return nil, err
-		}
-	}
-	return dst, nil
-}
-
-func appendValue(dst []byte, value any) ([]byte, error) {
-	if fields, ok := value.(map[string]any); ok {
-		return appendFields(msgp.AppendMapHeader(dst, uint32(len(fields))), fields)
-	}
-	return msgp.AppendIntf(dst, value)
 }

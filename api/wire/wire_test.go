@@ -17,37 +17,8 @@ import (
 	"pgregory.net/rapid"
 
 	"batchwell/pipeline/batch"
-	"batchwell/pipeline/fault"
-	"batchwell/pipeline/memory"
 	"batchwell/pipeline/tensor"
-	"batchwell/testdata/seeded"
 )
-
-func TestMain(m *testing.M) { seeded.Main(m) }
-
-func encode(t rapid.TB, f Format, b *batch.Batch) []byte {
-	parts, err := f.Batch(b, memory.Heap{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return bytes.Join(parts, nil)
-}
-
-func batchOf(t tensor.Tensor) *batch.Batch {
-	return &batch.Batch{Features: []batch.Feature{{Name: "x", Tensor: t}}}
-}
-
-func vector[T tensor.Number](dtype tensor.DType, values ...T) tensor.Tensor {
-	return tensor.Tensor{DType: dtype, Shape: tensor.Shape{len(values)}, Data: tensor.BytesOf(values)}
-}
-
-func sample() *batch.Batch {
-	return &batch.Batch{Epoch: 1, Index: 2, Cursor: "c", Records: []int64{7, 300},
-		Features: []batch.Feature{{Name: "labels", Tensor: tensor.OfInt64([]int64{4, -1, 1, 2}, 2, 2),
-			Lengths: new(tensor.OfInt64([]int64{1, 2}, 2)), ItemLengths: new(tensor.OfInt64(nil, 0))}},
-		Skipped: []*fault.Error{fault.Content("bad_image", "cut").WithHint("mend it").At(fault.Place{Record: new(int64(8))})},
-	}
-}
 
 func TestJSONBatch(t *testing.T) {
 	want := `{"type":"batch","epoch":1,"index":2,"count":2,"cursor":"c","records":{"dtype":"int64","shape":[2],"data":[7,300]},` +
@@ -122,26 +93,6 @@ func TestEveryHalfReadsBack(t *testing.T) {
 	}
 }
 
-var tensors = rapid.Custom(func(t *rapid.T) tensor.Tensor {
-	value := tensor.Tensor{
-		DType: rapid.SampledFrom([]tensor.DType{tensor.Uint8, tensor.Int8, tensor.Int16, tensor.Int32, tensor.Int64,
-			tensor.Float32, tensor.Float64, tensor.String, tensor.Bytes}).Draw(t, "dtype"),
-		Shape: rapid.SliceOfN(rapid.IntRange(0, 5), 1, 3).Draw(t, "shape"),
-	}
-	// Repeating what was drawn crosses the ends of runs and pieces without drawing much.
-	repeats := rapid.SampledFrom([]int{1, 700}).Draw(t, "repeats")
-	n := value.Shape.Elements()
-	if value.DType.IsText() {
-		for _, text := range rapid.SliceOfN(rapid.String(), n, n).Draw(t, "texts") {
-			value.Text = append(value.Text, bytes.Repeat([]byte(text), repeats))
-		}
-		return value
-	}
-	value.Shape[0] *= repeats
-	value.Data = bytes.Repeat(rapid.SliceOfN(rapid.Byte(), n*value.DType.Size(), n*value.DType.Size()).Draw(t, "data"), repeats)
-	return value
-})
-
 // flatten checks that nested arrays have the shape, and lists their elements.
 func flatten(t *rapid.T, nested any, shape tensor.Shape) (flat []string) {
 	if len(shape) == 0 {
@@ -203,8 +154,9 @@ func checkOpening(t rapid.TB, message []byte) {
 func TestMsgpackReadsBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		b := &batch.Batch{Cursor: rapid.StringMatching(`\w{0,40}`).Draw(t, "cursor"), Records: []int64{1}}
-		for i, value := range rapid.SliceOfN(tensors, 0, 3).Draw(t, "tensors") {
-			b.Features = append(b.Features, batch.Feature{Name: fmt.Sprint("f", i), Tensor: value})
+		values := rapid.SliceOfN(tensors, 0, 3).Draw(t, "tensors")
+		for i, value := range values {
+			b.Features = append(b.Features, featureOf(fmt.Sprint("f", i), value))
 		}
 		message := encode(t, Msgpack, b)
 		checkOpening(t, message)
@@ -218,17 +170,21 @@ func TestMsgpackReadsBack(t *testing.T) {
 		if err := msgpack.Unmarshal(message, &read); err != nil {
 			t.Fatal(err)
 		}
-		for _, want := range b.Features {
-			got := read.Features[want.Name]
+		for i, want := range values {
+			name := fmt.Sprint("f", i)
+			got := read.Features[name]
 			var data []byte
 			var texts [][]byte
 			into := map[bool]any{false: &data, true: &texts}[want.DType.IsText()]
-			if err := msgpack.Unmarshal(got.Data, into); err != nil || got.DType != want.DType.String() ||
-				!slices.Equal(got.Shape, want.Shape) || !bytes.Equal(data, want.Data) || !slices.EqualFunc(texts, want.Text, bytes.Equal) {
-				t.Fatalf("%s reads back as %v (%v)", want.Name, got, err)
+			err := msgpack.Unmarshal(got.Data, into)
+			sameType := got.DType == want.DType.String() && slices.Equal(got.Shape, want.Shape)
+			sameValues := bytes.Equal(data, want.Data) && slices.EqualFunc(texts, want.Text, bytes.Equal)
+			if err != nil || !sameType || !sameValues {
+				t.Fatalf("%s reads back as %v (%v)", name, got, err)
 			}
-			if at := bytes.Index(message, append([]byte("\xa4data"), got.Data...)) + 10; !want.DType.IsText() && at%16 != 0 {
-				t.Fatalf("%s starts at %d", want.Name, at)
+			at := bytes.Index(message, append([]byte("\xa4data"), got.Data...)) + 10
+			if !want.DType.IsText() && at%16 != 0 {
+				t.Fatalf("%s starts at %d", name, at)
 			}
 		}
 	})
@@ -272,18 +228,6 @@ func TestMessage(t *testing.T) {
 	if got := fmt.Sprint(read); got != "map[outputs:map[a:< b:[-1]] records:9007199254740993 type:header]" {
 		t.Errorf("got %s", got)
 	}
-}
-
-var errNoMemory = errors.New("no memory")
-
-// rationed is an allocator that runs out.
-type rationed struct{ left int }
-
-func (r *rationed) Alloc(n int) ([]byte, error) {
-	if r.left -= n; r.left < 0 {
-		return nil, errNoMemory
-	}
-	return make([]byte, n), nil
 }
 
 func TestAllocatorFailure(t *testing.T) {

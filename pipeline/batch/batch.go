@@ -22,7 +22,7 @@ type Batch struct {
 	Skipped []*fault.Error
 }
 
-// Feature is one feature's values for a whole batch.
+// Feature is one feature's values for a whole batch. Of text, Data has a View for each element: read it with TextAt.
 type Feature struct {
 	Name string
 	tensor.Tensor
@@ -30,6 +30,8 @@ type Feature struct {
 	Lengths *tensor.Tensor
 	// ItemLengths holds each item's true sizes, for lists of lists or of images.
 	ItemLengths *tensor.Tensor
+	// long has the texts that do not fit their views.
+	long [][][]byte
 }
 
 // Output describes one record's value of a feature.

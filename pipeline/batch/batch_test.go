@@ -63,11 +63,9 @@ func (w written) writeTo(column *Column, slot int) error {
 	}
 	copy(dst, w.data)
 	for i, text := range w.text {
-		index, err := column.Intern(slot, [][]byte{[]byte(text)})
-		if err != nil {
+		if _, err := column.StoreText(slot, [][]byte{[]byte(text)}, dst[i*ViewSize:], ViewSize); err != nil {
 			return err
 		}
-		tensor.View[int32](dst)[i] = int32(index)
 	}
 	if w.keep != nil {
 		column.Keep(slot, w.keep)
@@ -81,9 +79,13 @@ func expect(t *testing.T, layout *Layout, rules spec.Batch, want string, records
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := fmt.Sprint(feature.Shape, " ", feature.Data)
+	got := fmt.Sprintf("%v %d", feature.Shape, feature.Data)
 	if feature.DType.IsText() {
-		got = fmt.Sprintf("%v %q", feature.Shape, feature.Text)
+		texts := make([][]byte, feature.Shape.Elements())
+		for i := range texts {
+			texts[i] = feature.TextAt(i)
+		}
+		got = fmt.Sprintf("%v %q", feature.Shape, texts)
 	}
 	for _, lengths := range []*tensor.Tensor{feature.Lengths, feature.ItemLengths} {
 		if lengths != nil {

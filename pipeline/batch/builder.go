@@ -2,7 +2,6 @@ package batch
 
 import (
 	"slices"
-	"unsafe"
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/memory"
@@ -25,13 +24,13 @@ func NewBuilder(layouts []*Layout, rules spec.Batch) *Builder {
 		b.multiple = *rules.PadMultiple
 	}
 	for i, layout := range layouts {
-		b.Columns[i] = Column{Layout: layout, varying: layout.Shape.VaryingAxes()}
+		b.Columns[i] = Column{Layout: layout, varying: layout.Shape.VaryingAxes(), padding: layout.storedPad()}
 	}
 	return b
 }
 
 // Start prepares count slots. The batch will live in output. Values of varying
-// shape, and all text, live in scratch.
+// shape, and long texts, live in scratch.
 func (b *Builder) Start(count int, output, scratch *memory.Arena) error {
 	b.output = output
 	for i := range b.Columns {
@@ -70,20 +69,15 @@ func (b *Builder) Finish(batch *Batch, slots []int) error {
 }
 
 func (b *Builder) finishColumn(feature *Feature, c *Column, slots []int, records []int64) error {
+	feature.long = c.long
 	if c.varying == nil {
 		c.closeGaps(feature, slots)
-	} else {
-		if err := b.gather(feature, c, slots, records); err != nil {
-			return err
-		}
-		if err := c.measure(feature, slots, b.output); err != nil {
-			return err
-		}
+		return nil
 	}
-	if c.DType.IsText() {
-		return c.resolveText(feature, slots, b.mode == spec.ModeRagged, b.output)
+	if err := b.gather(feature, c, slots, records); err != nil {
+		return err
 	}
-	return nil
+	return c.measure(feature, slots, b.output)
 }
 
 // gather puts values of varying shape together as the mode says.
@@ -111,29 +105,4 @@ func (c *Column) closeGaps(feature *Feature, slots []int) {
 	}
 	feature.Shape = append(append(feature.Shape, len(slots)), c.Shape...)
 	feature.Data = c.dense[:len(slots)*c.stride]
-}
-
-// resolveText replaces the stored indexes with the text they stand for.
-func (c *Column) resolveText(feature *Feature, slots []int, ragged bool, output *memory.Arena) error {
-	indexes := tensor.View[int32](feature.Data)
-	if err := output.Charge(int64(len(indexes)) * int64(unsafe.Sizeof(c.Pad))); err != nil {
-		return err
-	}
-	feature.Data = nil
-	feature.Text = slices.Grow(c.texts[:0], len(indexes))
-	for _, slot := range slots {
-		count := len(indexes) / len(slots)
-		if ragged && c.varying != nil {
-			count = c.keptElements(&c.values[slot])
-		}
-		for _, index := range indexes[len(feature.Text):][:count] {
-			text := c.Pad
-			if index != padIndex {
-				text = c.values[slot].text[index]
-			}
-			feature.Text = append(feature.Text, text)
-		}
-	}
-	c.texts = feature.Text
-	return nil
 }

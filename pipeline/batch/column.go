@@ -22,11 +22,10 @@ type Layout struct {
 	Truncate bool
 }
 
-// Stored is the type in which a column holds elements. Text is held as indexes
-// into a list kept for each record, so that it pads and stacks as numbers do.
+// Stored is the type in which a column holds elements. Text is held as views.
 func (l *Layout) Stored() tensor.DType {
 	if l.DType.IsText() {
-		return tensor.Int32
+		return tensor.Int64
 	}
 	return l.DType
 }
@@ -40,28 +39,34 @@ type Column struct {
 	dense  []byte
 	stride int
 	values []value
-	// texts is the last batch's list of text, kept for reuse.
-	texts [][]byte
+	// long has a list of the texts that do not fit their views for the pad value, then for each slot.
+	long [][][]byte
+	// padding is the stored element that fills.
+	padding []byte
 }
 
-// value is what one record has for a feature of varying shape, or of text.
+// value is what one record has for a feature of varying shape.
 type value struct {
 	data []byte
 	// shape has the maximum over the items on each axis.
 	shape tensor.Shape
 	// items has each item's shape, end to end, if the layout is Listed.
 	items []int
-	text  [][]byte
 }
 
 func (c *Column) start(count int, output, scratch *memory.Arena) (err error) {
 	c.scratch = scratch
+	if c.DType.IsText() {
+		if err := output.Charge(int64(count) * int64(unsafe.Sizeof(c.long))); err != nil {
+			return err
+		}
+		c.long = slices.Grow(c.long[:0], 1+count)[:1+count]
+		c.long[0] = append(c.long[0], c.Pad)
+	}
 	if c.varying == nil {
 		c.stride = c.Shape.Elements() * c.Stored().Size()
 		c.dense, err = output.Alloc(tensor.Shape{count, c.stride}.Elements())
-		if err != nil || !c.DType.IsText() {
-			return err
-		}
+		return err
 	}
 	if err := output.Charge(int64(count) * (int64(unsafe.Sizeof(value{})) + 8*int64(len(c.Shape)))); err != nil {
 		return err
@@ -74,14 +79,17 @@ func (c *Column) start(count int, output, scratch *memory.Arena) (err error) {
 func (c *Column) forget() {
 	const keptItems = 512
 	c.dense = nil
-	clear(c.texts)
-	c.texts = c.texts[:0]
+	for i, texts := range c.long {
+		clear(texts)
+		c.long[i] = texts[:0]
+		if cap(texts) > keptItems {
+			c.long[i] = nil
+		}
+	}
 	for i := range c.values {
 		v := &c.values[i]
-		clear(v.text)
 		v.data = nil
-		v.text = v.text[:0]
-		if cap(v.text)+cap(v.items) > keptItems {
+		if cap(v.items) > keptItems {
 			*v = value{}
 		}
 	}
@@ -127,28 +135,6 @@ func (c *Column) checkFits(shape tensor.Shape) error {
 		}
 	}
 	return nil
-}
-
-// Intern copies text elements. Their indexes, to be stored for them, count up from the one returned.
-func (c *Column) Intern(slot int, texts [][]byte) (int, error) {
-	// The extra bytes pay for the list.
-	size := len(texts) * int(unsafe.Sizeof(c.Pad))
-	for _, text := range texts {
-		size += len(text)
-	}
-	kept, err := c.scratch.Alloc(size)
-	if err != nil {
-		return 0, err
-	}
-	v := &c.values[slot]
-	first := len(v.text)
-	v.text = slices.Grow(v.text, len(texts))
-	for _, text := range texts {
-		n := copy(kept, text)
-		v.text = append(v.text, kept[:n])
-		kept = kept[n:]
-	}
-	return first, nil
 }
 
 // ShapeOf returns the shape of a record's value.

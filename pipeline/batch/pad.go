@@ -7,11 +7,6 @@ import (
 	"batchwell/pipeline/tensor"
 )
 
-// padIndex stands for the pad value in a text column.
-const padIndex = -1
-
-var padIndexBytes = tensor.BytesOf([]int32{padIndex})
-
 // pad gives every record the same shape, filling what it lacks.
 func (c *Column) pad(feature *Feature, slots []int, multiple int, output *memory.Arena) (err error) {
 	feature.Shape = append(append(feature.Shape, len(slots)), c.Shape...)
@@ -72,10 +67,4 @@ func (c *Column) place(dst []byte, to tensor.Shape, src []byte, from tensor.Shap
 	c.fill(dst[rows*dstStride:])
 }
 
-func (c *Column) fill(dst []byte) {
-	if c.DType.IsText() {
-		tensor.Fill(dst, padIndexBytes)
-	} else {
-		tensor.Fill(dst, c.Pad)
-	}
-}
+func (c *Column) fill(dst []byte) { tensor.Fill(dst, c.padding) }

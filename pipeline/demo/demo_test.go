@@ -14,9 +14,9 @@ import (
 	"sync"
 	"testing"
 
+	"batchwell/pipeline/example"
+	"batchwell/pipeline/format/tfrecord"
 	"batchwell/pipeline/limit"
-	"batchwell/pipeline/source/example"
-	"batchwell/pipeline/source/tfrecord"
 )
 
 func must[T any](value T, err error) T {

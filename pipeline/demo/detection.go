@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"batchwell/pipeline/source/example"
-	"batchwell/pipeline/source/tfrecord"
+	"batchwell/pipeline/example"
+	"batchwell/pipeline/format/tfrecord"
 )
 
 const detectionRecords = 200

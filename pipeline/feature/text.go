@@ -41,15 +41,14 @@ func (t text) read(x *Extractor, source int, v *record.Value) error {
 }
 
 func (t text) store(x *Extractor, _ int, dst []byte, stride int) error {
-	first, err := x.column(t.feature).Intern(x.slot, x.part.Text)
-	if err != nil {
+	isASCII, err := x.column(t.feature).StoreText(x.slot, x.part.Text, dst, stride)
+	if err != nil || isASCII || t.DType != tensor.String {
 		return err
 	}
-	for i, element := range x.part.Text {
-		if t.DType == tensor.String && !utf8.Valid(element) {
+	for _, element := range x.part.Text {
+		if !utf8.Valid(element) {
 			return notUTF8(element)
 		}
-		t.layout.Stored().PutInt(dst[i*stride:], int64(first+i))
 	}
 	return nil
 }

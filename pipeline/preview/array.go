@@ -9,7 +9,7 @@ import (
 
 // array is a view of one record's value in a batch, or of a part of it.
 type array struct {
-	data   *tensor.Tensor
+	data   *batch.Feature
 	offset int
 	// shape is the true size, and padded the size in the batch.
 	shape, padded tensor.Shape
@@ -25,7 +25,7 @@ type array struct {
 func (v *Viewer) split(f *feature, b *batch.Batch, records int) []array {
 	served, varying := &b.Features[f.column], f.output.Shape.VaryingAxes()
 	var lengths, itemSizes []int64
-	next := array{data: &served.Tensor, ragged: v.ragged && varying != nil}
+	next := array{data: served, ragged: v.ragged && varying != nil}
 	if served.Lengths != nil {
 		lengths = tensor.View[int64](served.Lengths.Data)
 	}

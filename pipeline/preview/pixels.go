@@ -32,7 +32,7 @@ func newPixels(a array, options *spec.Image) pixels {
 		channel, y, x = 0, 1, 2
 	}
 	p := pixels{
-		data: a.data, offset: a.offset, channels: 1, down: a.strides[y], across: a.strides[x],
+		data: &a.data.Tensor, offset: a.offset, channels: 1, down: a.strides[y], across: a.strides[x],
 		size: image.Pt(a.shape[x], a.shape[y]), padded: image.Pt(a.padded[x], a.padded[y]),
 		gain: [4]float64{255, 255, 255, 255},
 	}

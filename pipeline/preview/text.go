@@ -21,7 +21,7 @@ const (
 // write shows a value without its padding in about room bytes.
 func (f *feature) write(value array, room int) string {
 	if len(value.shape) == 0 && f.DType == tensor.String {
-		return shorten(value.data.Text[value.offset], room)
+		return shorten(value.data.TextAt(value.offset), room)
 	}
 	var text strings.Builder
 	f.writeNested(&text, value, room)
@@ -54,9 +54,9 @@ func (f *feature) writeNested(text *strings.Builder, value array, room int) {
 func element(value array, room int) string {
 	switch data := value.data; data.DType {
 	case tensor.String:
-		return strconv.Quote(shorten(data.Text[value.offset], max(room, maxLabel)))
+		return strconv.Quote(shorten(data.TextAt(value.offset), max(room, maxLabel)))
 	case tensor.Bytes:
-		bytes := data.Text[value.offset]
+		bytes := data.TextAt(value.offset)
 		if len(bytes) <= maxBytesShown {
 			return fmt.Sprintf("b%+q", bytes)
 		}

@@ -3,6 +3,10 @@
 from typing import Any
 
 import msgspec
+import numpy as np
+
+# Asks for lists of strings as numbers into a table of words. An older server ignores the parameter.
+ACCEPT = "application/vnd.msgpack; words=table"
 
 
 class Tensor(msgspec.Struct, gc=False):
@@ -11,6 +15,8 @@ class Tensor(msgspec.Struct, gc=False):
     data: memoryview | list[Any]
     lengths: "Tensor | None" = None
     item_lengths: "Tensor | None" = None
+    words: Any = None
+    """The array of strings that `data` numbers, if it does."""
 
 
 class Output(msgspec.Struct, frozen=True):
@@ -59,5 +65,49 @@ class Failure(msgspec.Struct, tag="error"):
     error: dict[str, Any]
 
 
+class _Words(msgspec.Struct, tag="words"):
+    first: int
+    words: list[str]
+
+
 Message = Header | BatchMessage | End | Failure
-decode = msgspec.msgpack.Decoder(Message).decode
+decode = msgspec.msgpack.Decoder(Message | _Words).decode
+
+
+class Decoder:
+    """Reads the messages of one response, in order, and keeps its table of words."""
+
+    def __init__(self) -> None:
+        self._table = np.empty(0, object)
+        self._count = 0
+        self._strings: list[str] = []
+
+    def decode(self, buffer: memoryview) -> Message | None:
+        """Gives None for a message that only adds to the table."""
+        message: Message | _Words = decode(buffer)
+        if type(message) is BatchMessage:
+            for name in self._strings:
+                self._look_up(message.features[name])
+        elif isinstance(message, Header):
+            self._strings = [name for name, output in message.outputs.items() if output.dtype == "string"]
+        elif isinstance(message, _Words):
+            self._add(message)
+            return None
+        return message
+
+    def _add(self, message: _Words) -> None:
+        if not 0 <= message.first <= self._count:
+            raise msgspec.DecodeError(f"words from {message.first} do not follow the {self._count} known")
+        self._count = message.first + len(message.words)
+        if self._count > len(self._table):
+            self._table = np.concatenate([self._table, np.empty(self._count, object)])
+        self._table[message.first : self._count] = np.fromiter(message.words, object, len(message.words))
+
+    def _look_up(self, tensor: Tensor) -> None:
+        if isinstance(tensor.data, list):
+            return
+        try:
+            numbers = np.frombuffer(tensor.data, np.int32).reshape(tensor.shape)
+            tensor.words = self._table[: self._count].take(numbers)
+        except (IndexError, ValueError) as error:
+            raise msgspec.DecodeError(f"a tensor's numbers do not fit the table of words: {error}") from None

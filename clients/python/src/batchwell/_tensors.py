@@ -23,6 +23,9 @@ _DTYPES: dict[str, np.dtype[Any]] = {name: np.dtype(name) for name in _NAMES}
 
 def to_numpy(tensor: Tensor) -> NDArray[Any]:
     """Numbers are a view of the message; text is an array of objects."""
+    if tensor.words is not None:
+        words: NDArray[np.object_] = tensor.words
+        return words
     if isinstance(tensor.data, list):
         return np.fromiter(tensor.data, object, len(tensor.data)).reshape(tensor.shape)
     return np.ndarray(tensor.shape, _DTYPES.get(tensor.dtype) or _bfloat16(), tensor.data)
@@ -47,7 +50,6 @@ def batches_of(convert: Convert) -> ToBatch:
         batch.skipped = message.skipped
         # A copy, so that keeping the numbers does not keep the whole message.
         batch.records = to_numpy(message.records).copy()
-        batch.filler = None if message.filler is None else convert(message.filler)
         batch.lengths = {}
         batch.item_lengths = {}
         for name, tensor in message.features.items():
@@ -70,9 +72,10 @@ def _torch(pin_memory: bool) -> Convert:
     device = torch.cuda.current_device() if pin_memory else None
 
     def convert(tensor: Tensor) -> Any:
-        if isinstance(tensor.data, list):
+        if tensor.dtype in ("string", "bytes"):
             return to_numpy(tensor)
         if tensor.dtype == "bfloat16":
+            assert isinstance(tensor.data, memoryview)
             value = torch.from_numpy(np.ndarray(tensor.shape, np.int16, tensor.data)).view(torch.bfloat16)
         else:
             value = torch.from_numpy(to_numpy(tensor))
