@@ -15,6 +15,14 @@ var powersOfTen = [maxShort + 1]uint64{
 	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
 }
 
+// floatPowersOfTen saves a conversion from uint64, which takes a branch.
+var floatPowersOfTen = func() (powers [maxShort + 1]float64) {
+	for i, power := range powersOfTen {
+		powers[i] = float64(power)
+	}
+	return powers
+}()
+
 // shortDecimal reads a number such as -12.5 as digits / 10^scale. sign is 1 if
 // it is negative: signs fall at random, so a branch on them would cost dearly.
 func shortDecimal(text []byte, mark byte) (digits uint64, scale int, sign uint64, ok bool) {

@@ -130,7 +130,7 @@ func (n Notation) Float(text []byte) (float64, bool) {
 		magnitude = longQuotient(digits, powersOfTen[scale])
 	case scale > 0:
 		// Both operands are exact, so the division rounds once, correctly.
-		magnitude = float64(int64(digits)) / float64(powersOfTen[scale])
+		magnitude = float64(int64(digits)) / floatPowersOfTen[scale]
 	default:
 		magnitude = float64(int64(digits))
 	}
