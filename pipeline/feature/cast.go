@@ -40,7 +40,7 @@ func (c *caster) cast(source int, dst []byte, stride int, values *tensor.Tensor)
 	switch {
 	case c.mean != nil:
 		for i := range values.Len() {
-			if !c.DType.PutFloat(dst[i*stride:], (values.Float(i)-c.mean[source])/c.std[source]) {
+			if !c.DType.PutFloat(dst[i*stride:], c.standardise(source, values.Float(i))) {
 				return c.cannotHold(source, values.Show(i)+" once standardised")
 			}
 		}
@@ -56,6 +56,10 @@ func (c *caster) cast(source int, dst []byte, stride int, values *tensor.Tensor)
 		}
 	}
 	return nil
+}
+
+func (c *caster) standardise(source int, value float64) float64 {
+	return (value - c.mean[source]) / c.std[source]
 }
 
 func putShifted(dst []byte, dtype tensor.DType, values *tensor.Tensor, i int, offset int64) bool {

@@ -26,7 +26,7 @@ func notationOf(v *record.Value) record.Notation {
 	return record.Plain
 }
 
-// gather fills x.cells from v, x.steps with each row's count of items, and x.part.gaps.
+// gather fills x.cells from v, and x.steps with each row's count of items.
 // known may vouch for a cell that would otherwise need a separator.
 func (x *Extractor) gather(f *feature, source int, v *record.Value, known func([]byte) bool) error {
 	x.cells.items = x.cells.items[:0]
@@ -49,7 +49,7 @@ func (x *Extractor) gather(f *feature, source int, v *record.Value, known func([
 			return err
 		}
 		next = row + 1
-		if err := x.gatherRow(f, source, v, row, known); err != nil {
+		if err := x.gatherRow(f, v, row, known); err != nil {
 			return err
 		}
 	}
@@ -74,9 +74,7 @@ func (c *cells) add(item []byte, row int) {
 	c.rows = append(c.rows, row)
 }
 
-func (x *Extractor) gatherRow(
-	f *feature, source int, v *record.Value, row int, known func([]byte) bool,
-) (err error) {
+func (x *Extractor) gatherRow(f *feature, v *record.Value, row int, known func([]byte) bool) (err error) {
 	c := &x.cells
 	start := len(c.items)
 	cell := v.Bytes[row]
@@ -100,19 +98,40 @@ func (x *Extractor) gatherRow(
 			return err
 		}
 	}
-	for i := start; i < len(c.items); i++ {
+	for range len(c.items) - start {
 		c.rows = append(c.rows, row)
-		if !rule.isMissing(notation, c.items[i]) {
-			continue
-		}
-		switch {
-		case f.Default != nil && f.defaults[source].single:
-			x.part.gaps = append(x.part.gaps, i)
-		case len(cell) > 0 || !rule.servesEmpty:
-			return f.missingCell(source, c.items[i])
-		}
 	}
 	x.steps = append(x.steps, len(c.items)-start)
+	return nil
+}
+
+// gatherStrings is gather that also finds the gaps. Numbers find theirs when an item does not parse.
+func (x *Extractor) gatherStrings(f *feature, source int, v *record.Value, known func([]byte) bool) error {
+	if err := x.gather(f, source, v, known); err != nil || len(f.Shape) == 0 {
+		return err
+	}
+	rule := &x.cellRules[f.column]
+	for i, item := range x.cells.items {
+		if !rule.isMissing(notationOf(v), item) {
+			continue
+		}
+		if rule.servesEmpty && !f.fillsGaps() && len(v.Bytes[x.cells.rows[i]]) == 0 {
+			continue
+		}
+		if err := x.markGap(f, source, i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// markGap leaves item i of x.cells to the default.
+func (x *Extractor) markGap(f *feature, source, i int) error {
+	if f.Default == nil || !f.defaults[source].single {
+		x.blamedRow = x.cells.rows[i]
+		return f.missingCell(source, x.cells.items[i])
+	}
+	x.part.gaps = append(x.part.gaps, i)
 	return nil
 }
 

@@ -17,10 +17,13 @@ type labels struct {
 	caster
 	// ids is empty when only lengths are wanted.
 	ids map[string]int64
+	// scalar is true if putScalars applies.
+	scalar bool
 }
 
 func compileLabels(s *Set, f *feature) (kind, error) {
 	l := &labels{caster: newCaster(f), ids: f.Vocabulary.IDs}
+	l.scalar = len(f.Shape) == 0 && !f.Serialized && l.offsets == nil && l.mean == nil
 	if l.ids == nil {
 		l.ids = map[string]int64{}
 		for id, key := range slices.Concat(f.Vocabulary.List, s.env.Vocabularies[f.layout.Name]) {
@@ -63,7 +66,12 @@ func isString(element any) bool {
 	return is
 }
 
-func (l *labels) extract(x *Extractor) error { return x.extractStacked(l.feature, l) }
+func (l *labels) extract(x *Extractor) error {
+	if l.scalar && l.putScalars(x) {
+		return nil
+	}
+	return x.extractStacked(l.feature, l)
+}
 
 func (l *labels) length(x *Extractor) (uint32, error) { return x.stackedLength(l.feature, l) }
 

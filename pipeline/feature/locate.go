@@ -79,7 +79,7 @@ func (l *locator) values(x *Extractor, source int, v *record.Value) ([][]byte, e
 	if !l.hasCells(v) {
 		return v.Bytes, l.checkHoldsBytes(source, v)
 	}
-	if err := x.gather(l.feature, source, v, nil); err != nil {
+	if err := x.gatherStrings(l.feature, source, v, nil); err != nil {
 		return nil, err
 	}
 	if len(l.Shape) > 0 {

@@ -12,15 +12,15 @@ import (
 // numbers serves numbers that are stored as such, written as text, or packed in bytes.
 type numbers struct {
 	caster
-	// plain is true for scalars that are served as they are.
-	plain bool
+	// scalar is true if putScalars applies.
+	scalar bool
 }
 
 func compileNumbers(_ *Set, f *feature) (kind, error) { return newNumbers(f) }
 
 func newNumbers(f *feature) (*numbers, error) {
 	n := &numbers{caster: newCaster(f)}
-	n.plain = len(f.Shape) == 0 && f.Raw == nil && !f.Serialized && n.offsets == nil && n.mean == nil
+	n.scalar = len(f.Shape) == 0 && f.Raw == nil && !f.Serialized && n.offsets == nil
 	return n, f.compileDefaults(func(elements []any) (literal, error) { return parseElements(elements, f.DType) })
 }
 
@@ -31,35 +31,10 @@ func measuredNumbers(s *spec.Spec, f *spec.Feature) *spec.Feature {
 }
 
 func (n *numbers) extract(x *Extractor) error {
-	if n.plain && n.extractPlain(x) {
+	if n.scalar && n.putScalars(x) {
 		return nil
 	}
 	return x.extractStacked(n.feature, n)
-}
-
-// extractPlain is the short way for tables of numbers. It gives up on all that is unusual, every error included.
-func (n *numbers) extractPlain(x *Extractor) bool {
-	dst := x.column(n.feature).Slot(x.slot)
-	dtype := n.DType
-	size := dtype.Size()
-	fields := x.fieldsOf(n.feature)
-	for i := range fields {
-		if !putScalar(dst[i*size:], dtype, &fields[i]) {
-			return false
-		}
-	}
-	return true
-}
-
-func putScalar(dst []byte, dtype tensor.DType, v *record.Value) bool {
-	switch v.Kind {
-	case record.Text:
-		return len(v.Bytes) == 1 && putCell(dst, dtype, dtype, v.Notation, v.Bytes[0])
-	case record.Numbers:
-		number := v.Tensor()
-		return len(v.Data) == v.DType.Size() && !v.Nested() && len(v.Valid) == 0 && dtype.Put(dst, &number, 0)
-	}
-	return false
 }
 
 // putCell stores a cell's number as dtype. If it is written as an integer, exact must be able to hold it.
@@ -166,15 +141,25 @@ func (n *numbers) readCells(x *Extractor, source int, v *record.Value) error {
 	}
 	notation := notationOf(v)
 	exact := n.exactType()
+	p := &x.part
 	for i, item := range x.cells.items {
-		if putCell(x.part.Data[i*widestSize:], x.part.DType, exact, notation, item) || notation.MissingNumber(item) {
+		if putCell(p.Data[i*widestSize:], p.DType, exact, notation, item) {
 			continue
 		}
-		x.blamedRow = x.cells.rows[i]
-		if n.DType.IsFloat() && rounds(exact, notation, item) {
-			return n.cannotHold(source, string(item))
+		if !notation.MissingNumber(item) {
+			x.blamedRow = x.cells.rows[i]
+			return n.unreadable(source, notation, item)
 		}
-		return explain(notation.WhyNot(item), "%v is not %v", n.From[source], n.DType)
+		if err := x.markGap(n.feature, source, i); err != nil {
+			return err
+		}
 	}
 	return x.shapeCells(n.feature, source, v)
+}
+
+func (n *numbers) unreadable(source int, notation record.Notation, cell []byte) error {
+	if n.DType.IsFloat() && rounds(n.exactType(), notation, cell) {
+		return n.cannotHold(source, string(cell))
+	}
+	return explain(notation.WhyNot(cell), "%v is not %v", n.From[source], n.DType)
 }

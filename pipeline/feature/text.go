@@ -67,7 +67,7 @@ func (x *Extractor) readStrings(f *feature, source int, v *record.Value, known f
 	p := &x.part
 	p.DType = tensor.Bytes
 	if f.hasCells(v) {
-		if err := x.gather(f, source, v, known); err != nil {
+		if err := x.gatherStrings(f, source, v, known); err != nil {
 			return err
 		}
 		p.Text = x.cells.items

@@ -1,0 +1,68 @@
+package feature
+
+import (
+	"batchwell/pipeline/record"
+	"batchwell/pipeline/tensor"
+)
+
+// These are the short ways for the scalars that tables are made of. They report false
+// for all that is unusual, every error included, and leave it to extractStacked.
+
+func (n *numbers) putScalars(x *Extractor) bool {
+	dst := x.column(n.feature).Slot(x.slot)
+	dtype := n.DType
+	size := dtype.Size()
+	fields := x.fieldsOf(n.feature)
+	if n.mean == nil {
+		for i := range fields {
+			if !putScalar(dst[i*size:], dtype, &fields[i]) {
+				return false
+			}
+		}
+		return true
+	}
+	var stored [1]float64
+	for i := range fields {
+		if !putScalar(tensor.BytesOf(stored[:]), tensor.Float64, &fields[i]) {
+			return false
+		}
+		if !dtype.PutFloat(dst[i*size:], n.standardise(i, stored[0])) {
+			return false
+		}
+	}
+	return true
+}
+
+func putScalar(dst []byte, dtype tensor.DType, v *record.Value) bool {
+	switch v.Kind {
+	case record.Text:
+		return len(v.Bytes) == 1 && putCell(dst, dtype, dtype, v.Notation, v.Bytes[0])
+	case record.Numbers:
+		number := v.Tensor()
+		return len(v.Data) == v.DType.Size() && isPlain(v) && dtype.Put(dst, &number, 0)
+	}
+	return false
+}
+
+// isPlain is true for a flat run of elements, none of them null.
+func isPlain(v *record.Value) bool { return len(v.Offsets) < 2 && len(v.Valid) == 0 }
+
+func (l *labels) putScalars(x *Extractor) bool {
+	dst := x.column(l.feature).Slot(x.slot)
+	rule := &x.cellRules[l.column]
+	fields := x.fieldsOf(l.feature)
+	for i := range fields {
+		v := &fields[i]
+		if v.Kind != record.Text && v.Kind != record.Bytes || len(v.Bytes) != 1 || !isPlain(v) {
+			return false
+		}
+		if v.Kind == record.Text && rule.isMissing(v.Notation, v.Bytes[0]) {
+			return false
+		}
+		id, known := l.lookUp(v.Bytes[0], v.Kind == record.Text)
+		if !known || !l.DType.PutInt(dst[i*l.DType.Size():], id) {
+			return false
+		}
+	}
+	return true
+}
