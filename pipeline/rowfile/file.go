@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"batchwell/pipeline/derived"
+	"batchwell/pipeline/fault"
 	"batchwell/pipeline/format"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/storage"
@@ -53,6 +54,18 @@ type File struct {
 func (d *Dataset) newFile(info *storage.Info) *File {
 	blob := d.Tree.Blob(*info)
 	return &File{Info: info, Content: blob, dataset: d, original: blob}
+}
+
+// guard makes reads tell a chmod from a rewrite that kept the file's size and time, by indexing it again.
+func (f *File) guard() {
+	f.original = storage.Guarded(f.original, func(ctx context.Context, now storage.Info) (bool, error) {
+		fresh, err := f.dataset.indexFile(ctx, &now, io.Discard, &fileProgress{})
+		if err != nil && fault.From(err).Kind == fault.BadData {
+			return false, nil
+		}
+		return fresh.Edges == f.Edges && fresh.Checksum == f.Checksum, err
+	})
+	f.Content = f.original
 }
 
 // Derive replaces f's content by a copy in the state folder, which convert makes unless it is

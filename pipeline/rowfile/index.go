@@ -77,7 +77,7 @@ func isStateFault(err error) bool {
 }
 
 func (d *Dataset) writeIndex(ctx context.Context, files span, dst io.Writer) error {
-	done, err := d.TakeTurn(ctx, d.Tree.Blob(d.infos[files.from]).Remote())
+	done, err := d.TakeTurn(ctx, d.infos[files.from].Remote())
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (d *Dataset) writeIndex(ctx context.Context, files span, dst io.Writer) err
 	var summaries []Summary
 	var rows int64
 	for at := files.from; at < files.to; at++ {
-		summary, err := d.indexFile(ctx, at, dst)
+		summary, err := d.indexFile(ctx, &d.infos[at], dst, d.meter.of(at))
 		if err != nil {
 			return renumbered(err, rows)
 		}

@@ -36,10 +36,10 @@ type Indexer struct {
 }
 
 // indexFile writes a file's entries to dst.
-func (d *Dataset) indexFile(ctx context.Context, at int, dst io.Writer) (Summary, error) {
+func (d *Dataset) indexFile(ctx context.Context, info *storage.Info, dst io.Writer, p *fileProgress) (Summary, error) {
 	x := &Indexer{
-		File: d.newFile(&d.infos[at]), Options: &d.Options, Limits: &d.Limits, Memory: d.Keep.NewAccount(),
-		ctx: ctx, dst: dst, progress: d.meter.of(at),
+		File: d.newFile(info), Options: &d.Options, Limits: &d.Limits, Memory: d.Keep.NewAccount(),
+		ctx: ctx, dst: dst, progress: p,
 	}
 	defer x.close()
 	defer x.Memory.Close()

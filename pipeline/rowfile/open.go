@@ -23,8 +23,8 @@ const (
 	smallFile     = 1 << 20
 	filesPerIndex = 128
 
-	// blobSize is about what a file's storage.Blob and its first block's slot take.
-	blobSize    = 160
+	// blobSize is about what a file's guarded storage.Blob and its first block's slot take.
+	blobSize    = 480
 	maxWarnings = 20
 )
 
@@ -86,7 +86,7 @@ func (d *Dataset) spans() []span {
 	var spans []span
 	joinable := false
 	for at, info := range d.infos {
-		small := len(d.infos) > manyFiles && info.Size <= smallFile && !d.Tree.Blob(info).Remote()
+		small := len(d.infos) > manyFiles && info.Size <= smallFile && !info.Remote()
 		if small && joinable {
 			spans[len(spans)-1].to++
 		} else {
@@ -134,6 +134,7 @@ func (d *Dataset) openSpan(ctx context.Context, number int, files span) error {
 		f := d.newFile(&d.infos[at])
 		d.Files[at] = f
 		f.Summary = summary
+		f.guard()
 		f.index = x
 		f.indexOffset = rows * entrySize
 		f.origin = format.NewHasher().Add(f.Info.Identity(), 0).Add(d.reading, 0).Sum()

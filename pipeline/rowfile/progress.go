@@ -15,7 +15,7 @@ type meter struct {
 	total int64
 }
 
-// fileProgress belongs to the goroutine that is reading its file.
+// fileProgress belongs to the goroutine that is reading its file. The zero value reports nothing.
 type fileProgress struct {
 	meter      *meter
 	done, size int64

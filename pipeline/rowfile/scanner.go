@@ -10,8 +10,8 @@ import (
 
 const (
 	scanBuffer = 128 << 10
-	// After a skip this long, reading on would fetch mostly bytes to skip next.
-	longSkip = 16 << 10
+	// LongSkip is the length of a skip after which reading on would fetch mostly bytes to skip next.
+	LongSkip = 16 << 10
 	hopSize  = 2 << 10
 )
 
@@ -46,7 +46,7 @@ func StreamScanner(stream io.Reader) *Scanner {
 // Skip passes n bytes. If the file ends first it returns how many there were, and io.EOF.
 func (s *Scanner) Skip(n int64) (int64, error) {
 	buffered := int64(s.Buffered())
-	if s.local == nil || n <= buffered || n < longSkip {
+	if s.local == nil || n <= buffered || n < LongSkip {
 		skipped, err := s.Discard(int(n))
 		return int64(skipped), err
 	}
@@ -58,6 +58,18 @@ func (s *Scanner) Skip(n int64) (int64, error) {
 		return buffered + hop, io.EOF
 	}
 	return n, nil
+}
+
+// Visit is Skip that shows the bytes, a piece at a time.
+func (s *Scanner) Visit(n int64, visit func([]byte)) (passed int64, err error) {
+	for passed < n && err == nil {
+		var piece []byte
+		piece, err = s.Peek(int(min(n-passed, int64(max(s.Buffered(), 1)))))
+		visit(piece)
+		_, _ = s.Discard(len(piece)) // they are in the buffer
+		passed += int64(len(piece))
+	}
+	return passed, err
 }
 
 // Close ends any request.

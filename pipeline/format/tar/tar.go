@@ -1,30 +1,33 @@
+// Package tar reads WebDataset shards, in which the members with one key make a sample.
 package tar
 
 import (
-	"archive/tar"
 	"bytes"
 	"context"
-	"errors"
-	"fmt"
-	"io"
-	"path"
 	"slices"
 	"strconv"
-	"strings"
 
-	"batchwell/pipeline/fault"
+	"github.com/vmihailenco/msgpack/v5"
+
 	"batchwell/pipeline/format"
-	"batchwell/pipeline/listing"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/rowfile"
+	"batchwell/pipeline/spec"
 )
 
 const tarBlock = 512
 
-// Format reads WebDataset shards: neighbouring members whose names agree up
-// to the first dot of the last element make a sample. A row is a sample's
-// members with their headers.
+// Format makes a row of a sample's neighbouring members, with their headers. As a rule that is all of them.
 type Format struct{}
+
+// layout is what is stored with a shard's index.
+type layout struct {
+	// RowCounts has each sample's number of rows, unless all have one.
+	RowCounts []int64
+	// Renumbered is true if the samples are not simply the runs of members whose names agree up to the first dot.
+	Renumbered bool
+	Dots       dots
+}
 
 // Name implements format.Format.
 func (Format) Name() string { return "tar" }
@@ -43,7 +46,7 @@ func (f Format) Open(ctx context.Context, r *format.Request) (record.Source, err
 }
 
 // Version implements rowfile.Format.
-func (Format) Version() int { return 1 }
+func (Format) Version() int { return 2 }
 
 // isTar goes by the checksum of the first header, which old archives have too.
 func isTar(head []byte) bool {
@@ -65,140 +68,68 @@ func isTar(head []byte) bool {
 	return err == nil && stored == 0
 }
 
-// memberName splits a member's name into its sample's key and its extension.
-// It is false for what belongs to no sample.
-func memberName(header *tar.Header) (key, extension string, ok bool) {
-	folder, base := path.Split(header.Name)
-	stem, extension, ok := strings.Cut(base, ".")
-	if !ok || stem == "" || header.Typeflag == tar.TypeDir || header.Typeflag == tar.TypeXGlobalHeader || strings.HasPrefix(header.Name, "__MACOSX/") {
-		return "", "", false
-	}
-	return folder + stem, strings.ToLower(extension), true
-}
-
 // Index implements rowfile.Format.
-func (Format) Index(ctx context.Context, job *rowfile.Indexer) error {
-	s, err := rowfile.NewScanner(ctx, job.Content)
+func (Format) Index(ctx context.Context, x *rowfile.Indexer) error {
+	shard, err := scanShard(ctx, x)
 	if err != nil {
 		return err
 	}
-	defer s.Close()
-	shard := &shardIndexer{job: job, stream: &tarStream{Scanner: s}}
-	// Archives that were joined end to end read as one.
-	for {
-		if err := shard.readArchive(); err != nil {
-			return rowfile.AtRow(err, job.Rows, shard.next)
-		}
-		padding, err := format.SkipZeros(s.Reader)
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if shard.stream.offset += padding; err != nil {
-			return err
-		}
+	found := layout{Dots: shard.settleDots()}
+	groupSamples(shard.members)
+	counts, err := addRows(x, shard.members)
+	if err != nil {
+		return err
 	}
-	if shard.strays > 0 {
-		job.Warnings = append(job.Warnings, fmt.Sprintf("%d members with no extension belong to no record", shard.strays))
+	if int64(len(counts)) < x.Rows {
+		found.RowCounts = counts
 	}
-	return nil
-}
-
-// shardIndexer gathers a shard's members into samples.
-type shardIndexer struct {
-	job    *rowfile.Indexer
-	stream *tarStream
-	// next is the offset of the next member's first header.
-	next int64
-	// The sample so far.
-	key        string
-	start, end int64
-	strays     int
-}
-
-func (x *shardIndexer) readArchive() error {
-	archive := tar.NewReader(x.stream)
-	for x.next = x.stream.offset; ; x.next = roundUp(x.stream.offset + x.stream.pending) {
-		header, err := archive.Next()
-		if errors.Is(err, io.EOF) && x.stream.offset >= x.next+tarBlock {
-			return x.endSample()
-		}
-		if err != nil {
-			return tarFault(err)
-		}
-		if err := x.addMember(header); err != nil {
-			return err
-		}
-	}
-}
-
-func (x *shardIndexer) addMember(header *tar.Header) error {
-	key, _, ok := memberName(header)
-	if x.stream.pending = 0; header.Typeflag == tar.TypeReg && !isSparse(header) {
-		x.stream.pending = header.Size
-	} else if header.Typeflag != tar.TypeDir && header.Typeflag != tar.TypeXGlobalHeader && (ok || header.Size > 0) {
-		return fault.New(fault.BadData, "unsupported_member", "the member %s is a link, a sparse file or a device, and holds no plain data", fault.Quote(header.Name)).
-			WithHint("pack the shard again with tar's --dereference and --hard-dereference, and without --sparse")
-	}
-	if !ok {
-		if header.Typeflag == tar.TypeReg && !listing.IsHidden(path.Base(header.Name)) {
-			x.strays++
-		}
-		return nil
-	}
-	if key != x.key {
-		if err := x.endSample(); err != nil {
-			return err
-		}
-		x.key, x.start = key, x.next
-	}
-	x.end = x.stream.offset + min(header.Size, 1<<62)
-	return nil
-}
-
-func (x *shardIndexer) endSample() error {
-	if x.key == "" {
-		return nil
-	}
-	x.key = ""
-	return x.job.Add(x.start, x.end-x.start)
-}
-
-func isSparse(header *tar.Header) bool {
-	return slices.ContainsFunc([]string{"major", "map", "size"}, func(field string) bool { return header.PAXRecords["GNU.sparse."+field] != "" })
-}
-
-func roundUp(offset int64) int64 { return (offset + tarBlock - 1) / tarBlock * tarBlock }
-
-func tarFault(err error) error {
-	switch {
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return fault.New(fault.BadData, "truncated_file", "the tar archive is cut short: it ends before its end marker").WithHint(format.ReplaceFile)
-	case errors.Is(err, tar.ErrHeader), errors.Is(err, tar.ErrFieldTooLong):
-		return fault.New(fault.BadData, "corrupt_file", "the tar archive is corrupt: expected a member's header here, and found other bytes").WithHint(format.ReplaceFile)
-	}
+	found.Renumbered = int64(len(counts)) != shard.runs
+	x.Meta, err = msgpack.Marshal(found)
 	return err
 }
 
-// tarStream counts what archive/tar reads, and lets it skip members' data.
-type tarStream struct {
-	*rowfile.Scanner
-	offset int64
-	// pending is the size of the current member's data.
-	pending int64
-}
-
-func (s *tarStream) Read(p []byte) (int, error) {
-	n, err := s.Scanner.Read(p)
-	s.offset += int64(n)
-	return n, err
-}
-
-// Seek goes forward from the current offset, which is all archive/tar asks for.
-func (s *tarStream) Seek(distance int64, _ int) (int64, error) {
-	skipped, err := s.Skip(distance)
-	s.offset += skipped
-	if errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
+// Assemble implements rowfile.Format.
+func (Format) Assemble(_ context.Context, d *rowfile.Dataset) (assembly rowfile.Assembly, err error) {
+	layouts := make([]layout, len(d.Files))
+	for i, f := range d.Files {
+		if len(f.Meta) == 0 {
+			continue
+		}
+		if err := msgpack.Unmarshal(f.Meta, &layouts[i]); err != nil {
+			return assembly, err
+		}
+		if layouts[i].Renumbered {
+			assembly.Misread = "these shards now give other samples: members with one key are joined wherever they lie, " +
+				"__meta__ members are left out, and dots in names are told from extensions; start the epoch again"
+		}
 	}
-	return s.offset, err
+	naming, err := agreeOnDots(d.Files, layouts)
+	if err != nil {
+		return assembly, err
+	}
+	assembly.Reading = naming.reading
+	assembly.NewParser = func(keys []spec.Key, _ []bool) (rowfile.Parser, error) {
+		return newSampleParser(keys, naming, &d.Limits)
+	}
+	if slices.ContainsFunc(layouts, func(l layout) bool { return l.RowCounts != nil }) {
+		assembly.Groups, err = groupRows(d, layouts)
+	}
+	return assembly, err
+}
+
+func groupRows(d *rowfile.Dataset, layouts []layout) (*rowfile.Groups, error) {
+	if err := d.Memory.Charge("the list of the shards' samples", 8*d.Rows()); err != nil {
+		return nil, err
+	}
+	starts := make([]int64, 1, d.Rows()+1)
+	for i, f := range d.Files {
+		counts := layouts[i].RowCounts
+		if counts == nil {
+			counts = slices.Repeat([]int64{1}, int(f.Rows))
+		}
+		for _, count := range counts {
+			starts = append(starts, starts[len(starts)-1]+count)
+		}
+	}
+	return &rowfile.Groups{Starts: starts}, nil
 }

@@ -1,5 +1,3 @@
-// Package tfrecord has the framing of TFRecord files: a length and its
-// checksum, then the data and its checksum.
 package tfrecord
 
 import (
@@ -10,11 +8,14 @@ import (
 	"batchwell/pipeline/fault"
 )
 
-// The bytes before a record's data, and those before and after it together.
+// A frame is a length and its checksum, then the data and its checksum. These are the
+// bytes before a record's data, and those before and after it together.
 const (
 	HeaderSize = 12
-	Overhead   = HeaderSize + 4
+	Overhead   = HeaderSize + checksumSize
 )
+
+const checksumSize = 4
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
@@ -45,10 +46,12 @@ func Data(frame []byte) ([]byte, error) {
 	if !ok || len(frame) < Overhead || length != uint64(len(frame)-Overhead) {
 		return nil, BadHeader()
 	}
-	end := len(frame) - 4
+	end := len(frame) - checksumSize
 	data := frame[HeaderSize:end:end]
-	if stored, computed := binary.LittleEndian.Uint32(frame[end:]), checksum(data); stored != computed {
-		return nil, fault.Content("corrupt_record", "the record's data is corrupt: its stored checksum (CRC) is %08x, and its bytes give %08x", stored, computed).
+	stored := binary.LittleEndian.Uint32(frame[end:])
+	if computed := checksum(data); stored != computed {
+		return nil, fault.Content("corrupt_record",
+			"the record's data is corrupt: its stored checksum (CRC) is %08x, and its bytes give %08x", stored, computed).
 			WithHint(`copy or write the file again, or set "on_error": "skip" to leave such records out`)
 	}
 	return data, nil
@@ -56,6 +59,7 @@ func Data(frame []byte) ([]byte, error) {
 
 // BadHeader is the error for broken framing, past which no record can be found.
 func BadHeader() *fault.Error {
-	return fault.New(fault.BadData, "corrupt_file", "the file is corrupt: expected a TFRecord header here, and found bytes whose checksum (CRC) does not match").
+	return fault.New(fault.BadData, "corrupt_file",
+		"the file is corrupt: expected a TFRecord header here, and found bytes whose checksum (CRC) does not match").
 		WithHint(`copy or write the file again, or leave it out of "files"`)
 }
