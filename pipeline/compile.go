@@ -102,7 +102,7 @@ func (c *compiler) index() error {
 
 func (c *compiler) inferInput() infer.Input {
 	config := c.engine.config
-	return infer.Input{Data: c.plan.Source, Scanner: c.scanner, Tree: config.Tree, Limits: config.Limits}
+	return infer.Input{Data: c.plan.Source, Scanner: c.scanner, Tree: config.Tree, Limits: config.Limits, Derived: c.engine.derived}
 }
 
 func (c *compiler) inferFeatures() (err error) {

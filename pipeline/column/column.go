@@ -25,13 +25,15 @@ type Column struct {
 	Key string
 	// Width is the bytes of each record's number, or 0 for texts.
 	Width int
-	// Bind runs once for each goroutine of the pass. It must make one Reader from source, and never Load it.
-	Bind func(source record.Source, scope stream.Scope) (Derive, error)
+	Bind  Bind
 	// Waits is true if Derive reads files or takes a worker itself.
 	Waits bool
 	// Take gets the values of each segment, whose first record is first: numbers, little-endian, or what Texts reads.
 	Take func(first int64, values []byte) error
 }
+
+// Bind runs once for each goroutine of the pass. It makes one Reader from source, which the pass loads.
+type Bind func(source record.Source, scope stream.Scope) (Derive, error)
 
 // Derive puts a loaded record's value into a draft.
 type Derive func(loaded int, number int64, draft *Draft) error
