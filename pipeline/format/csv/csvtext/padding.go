@@ -10,8 +10,9 @@ import (
 type margins struct {
 	before, after int
 	// end is where the cell and its blanks end in the row, in characters.
-	end     int
-	isEmpty bool
+	end int
+	// isSilent is true for an empty or quoted cell, which even a padded table may write without blanks.
+	isSilent bool
 }
 
 // isPadded reports whether blanks are the layout of the whole table: they stand
@@ -55,20 +56,20 @@ func (d Dialect) marginsOf(row []byte) []margins {
 		from = cell.next
 		end += utf8.RuneCount(written)
 		all = append(all, margins{
-			before:  len(written) - len(bytes.TrimLeft(written, " \t")),
-			after:   len(written) - len(bytes.TrimRight(written, " \t")),
-			end:     end,
-			isEmpty: cell.size() == 0,
+			before:   len(written) - len(bytes.TrimLeft(written, " \t")),
+			after:    len(written) - len(bytes.TrimRight(written, " \t")),
+			end:      end,
+			isSilent: cell.size() == 0 || cell.quoted,
 		})
 	})
 	return all
 }
 
-// holdsInColumns reports whether these columns have cells that are not empty, and all of them pass a test.
+// holdsInColumns reports whether these columns have cells that are not silent, and all of them pass a test.
 func holdsInColumns(rows [][]margins, from, to int, test func(margins) bool) (holds bool) {
 	for _, row := range rows {
 		for column, m := range row {
-			if column < from || column >= to || m.isEmpty {
+			if column < from || column >= to || m.isSilent {
 				continue
 			}
 			if !test(m) {

@@ -24,6 +24,7 @@ func TestPaddingThroughoutIsNoText(t *testing.T) {
 		"n, pet\n3, cat\n11,  dog\n",
 		"n,pet\n3, cat\n11, dog\n",
 		"3, cat\n11, dog\n",
+		"n, pet\n3,\"cat\"\n11, dog\n",
 		" n , pet \n 3 , cat \n 11 , dog \n",
 		"n ,pet\n3 ,cat\n11 ,dog\n",
 		"n,pet \n3,cat \n11,dog \n",

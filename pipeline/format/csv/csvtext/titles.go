@@ -19,7 +19,7 @@ func (o outline) countTitles(mayHaveHeader bool) int {
 		top = o.countCaptions()
 	}
 	for i := top + 1; mayHaveHeader && i < min(len(o.rows), maxTitles); i++ {
-		if o.isRecord(i - 1) {
+		if o.isRecord(i-1) && !o.namesGroups(i-1) {
 			break
 		}
 		if o.fits(o.rows[i]) && o.replaces(i, top) {
@@ -67,6 +67,16 @@ func (o outline) isCaption(row sampleRow) bool {
 		return true
 	}
 	return isLabel(first) && !slices.ContainsFunc(row.cells[1:], isLabel)
+}
+
+// namesGroups reports whether a row has only words and gaps, and a sure header stands below it.
+func (o outline) namesGroups(i int) bool {
+	isValue := func(cell []byte) bool { return len(cell) > 0 && kindOf(cell) != words }
+	if slices.ContainsFunc(o.rows[i].cells, isValue) {
+		return false
+	}
+	below := o.judge(i + 1)
+	return below.typed && below.isSureHeader() && below.values == 0 && len(o.rows) > i+3
 }
 
 // aboveUnits moves up from row i over rows as full as it, below top: names come before their units.
