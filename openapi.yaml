@@ -487,6 +487,10 @@ components:
         is `size`, the message's length as 0xcf and eight bytes. A tensor's `data` is one bin of
         little-endian values that starts at a multiple of 16 in its message, or a flat array for
         `string` and `bytes`. Ignore unknown keys.
+
+        With `Accept: application/vnd.msgpack; words=table`, the `data` of a list of strings is a bin of
+        int32 numbers into a table that the client keeps for the response. A message `{"type": "words",
+        "first": n, "words": [...]}` before a batch replaces the table from number n on.
       type: string
       format: binary
     StreamMessage:
@@ -648,7 +652,10 @@ components:
             type: object
             required: [kind, count, values]
             properties:
-              kind: {type: string, enum: [int64, float32, bytes, text, file, missing]}
+              kind:
+                anyOf:
+                  - $ref: "#/components/schemas/DType"
+                  - {type: string, enum: [text, file, missing]}
               count: {type: integer}
               steps: {type: array, items: {type: integer}, description: Each step's count in a feature list.}
               values:
@@ -671,7 +678,7 @@ components:
       type: object
       required: [kind, dtype, shape, missing]
       properties:
-        kind: {type: string, enum: [numbers, text, bytes, image, image file, image names, tensor, labels]}
+        kind: {type: string, enum: [numbers, text, bytes, image, image file, image names, mask, boxes, tensor, labels]}
         dtype: {$ref: "#/components/schemas/DType"}
         shape: {$ref: "#/components/schemas/Shape"}
         missing: {type: integer, format: int64, description: Records without a value.}

@@ -3,11 +3,14 @@ package api
 import (
 	"errors"
 	"io"
+	"net"
 	"time"
 
 	"batchwell/api/wire"
+	"batchwell/metrics"
 	"batchwell/pipeline"
 	"batchwell/pipeline/order"
+	"batchwell/pipeline/stream"
 )
 
 // totals is the body of the message that ends a stream of batches.
@@ -15,6 +18,16 @@ type totals struct {
 	Batches int64 `json:"batches"`
 	Records int64 `json:"records"`
 	Skipped int64 `json:"skipped"`
+}
+
+// batchSender passes a stream's batches to its client.
+type batchSender struct {
+	out     *sender
+	batches *stream.Stream
+	metrics *metrics.Metrics
+	// words is set if the client keeps a table of words.
+	words *wire.Words
+	sent  totals
 }
 
 func (s *Server) postBatches(c *call) error { return s.batches(c, s.postedSpec) }
@@ -27,62 +40,78 @@ func (s *Server) batches(c *call, source specSource) error {
 	if err := c.parseQuery(streamParameters(&params).withFormat(c, &format)); err != nil {
 		return err
 	}
-	return s.stream(c, source, format, func(dataset *pipeline.Dataset, out *sender) error {
-		stream, err := dataset.Stream(c.ctx, params, format.Batch)
+	return s.stream(c, source, format, func(dataset *pipeline.Dataset, out *sender) (err error) {
+		b := &batchSender{out: out, metrics: s.Metrics}
+		encode := format.Batch
+		if format.Name == wire.Msgpack.Name && acceptsWords(c.request) {
+			b.words = wire.NewWords(func(bytes int64) bool { return b.batches.Spare(bytes) })
+			encode = b.words.Batch
+		}
+		b.batches, err = dataset.Stream(c.ctx, params, encode)
 		if err != nil {
 			return err
 		}
-		defer stream.Close()
-		sent, err := s.sendBatches(stream, out)
-		c.note("batches", sent.Batches, "records", sent.Records, "skipped", sent.Skipped)
+		defer b.batches.Close()
+		err = b.sendAll()
+		c.note("batches", b.sent.Batches, "records", b.sent.Records, "skipped", b.sent.Skipped)
 		if err != nil {
 			return err
 		}
-		return out.message("end", sent)
+		return out.message("end", b.sent)
 	})
 }
 
-func (s *Server) sendBatches(stream *pipeline.Stream, out *sender) (sent totals, err error) {
-	header := stream.Header()
-	for waitBegan := time.Now(); ; {
-		delivery, err := stream.Next()
-		sendBegan := time.Now()
-		s.Metrics.AddWorkerWait(sendBegan.Sub(waitBegan))
+func (b *batchSender) sendAll() error {
+	for {
+		began := time.Now()
+		delivery, err := b.batches.Next()
+		b.metrics.AddWorkerWait(time.Since(began))
 		ended := errors.Is(err, io.EOF)
-		if sent.Batches == 0 && (err == nil || ended) {
-			err = out.message("header", header)
-		} else if ended {
-			err = nil
+		if err != nil && !ended {
+			return err
 		}
-		if err != nil || ended {
-			return sent, err
+		// The header waits for the first batch, so that a failure in that is an HTTP error.
+		if b.sent.Batches == 0 {
+			if err := b.out.message("header", b.batches.Header()); err != nil {
+				return err
+			}
+		}
+		if ended {
+			return nil
 		}
 
-		err = s.sendBatch(delivery, out, &sent)
-		if err == nil && !stream.Ready() {
-			err = out.flush()
-		}
-		waitBegan = time.Now()
-		s.Metrics.AddClientWait(waitBegan.Sub(sendBegan))
+		began = time.Now()
+		err = b.send(delivery)
+		b.metrics.AddClientWait(time.Since(began))
 		if err != nil {
-			return sent, err
+			return err
 		}
 		// Next may go on handing out batches that were made before the call ended.
-		if err := out.call.ctx.Err(); err != nil {
-			return sent, err
+		if err := b.out.call.ctx.Err(); err != nil {
+			return err
 		}
 	}
 }
 
-func (s *Server) sendBatch(delivery *pipeline.Delivery, out *sender, sent *totals) error {
-	before := out.call.bytes
-	if err := out.write(delivery.Message); err != nil {
+func (b *batchSender) send(delivery *stream.Delivery) error {
+	before := b.out.call.bytes
+	if b.words != nil {
+		if err := b.words.Number(delivery.Batch, b.sendWords); err != nil {
+			return err
+		}
+	}
+	if err := b.out.write(delivery.Message); err != nil {
 		return err
 	}
 	records := len(delivery.Batch.Records)
-	s.Metrics.AddBatch(records, out.call.bytes-before)
-	sent.Batches++
-	sent.Records += int64(records)
-	sent.Skipped += int64(len(delivery.Batch.Skipped))
-	return nil
+	b.metrics.AddBatch(records, b.out.call.bytes-before)
+	b.sent.Batches++
+	b.sent.Records += int64(records)
+	b.sent.Skipped += int64(len(delivery.Batch.Skipped))
+	if b.batches.Ready() {
+		return nil
+	}
+	return b.out.flush()
 }
+
+func (b *batchSender) sendWords(message []byte) error { return b.out.write(net.Buffers{message}) }

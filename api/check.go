@@ -6,6 +6,7 @@ import (
 	"batchwell/api/wire"
 	"batchwell/pipeline"
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/stream"
 )
 
 const progressEvery = 200 * time.Millisecond
@@ -26,9 +27,9 @@ func (s *Server) check(c *call) error {
 }
 
 // reportTo sends every bad record, and progress a few times a second.
-func reportTo(out *sender) func(pipeline.CheckEvent) error {
+func reportTo(out *sender) func(stream.CheckEvent) error {
 	var reported time.Time
-	return func(event pipeline.CheckEvent) error {
+	return func(event stream.CheckEvent) error {
 		var err error
 		switch {
 		case event.Bad != nil:

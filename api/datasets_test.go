@@ -68,7 +68,7 @@ func TestRefusedSpecStaysRegisteredAsFailed(t *testing.T) {
 				id = parsed.ID()
 			}
 			// The entry is as version 0.1.0 wrote them.
-			const layout = `{"version":1,"id":%q,"files":["input.data"],"spec_crc32":%d,"spec":%s}`
+			const layout = `{"version":1,"id":%q,"files":["input.data"],"records":7,"spec_crc32":%d,"spec":%s}`
 			stateDir := t.TempDir()
 			entry := fmt.Sprintf(layout, id, crc32.ChecksumIEEE([]byte(refused)), refused)
 			writeFile(t, filepath.Join(stateDir, "datasets", id), entry)

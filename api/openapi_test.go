@@ -18,6 +18,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"batchwell"
+	"batchwell/imaging/transform"
 	"batchwell/metrics"
 	"batchwell/pipeline/order"
 	"batchwell/pipeline/spec"
@@ -36,9 +37,11 @@ var described = sync.OnceValue(func() *openapi3.T {
 		if seen[schema] = true; len(schema.Properties) > 0 {
 			schema.AdditionalProperties.Has = new(false)
 		}
-		for _, inner := range append(slices.Collect(maps.Values(schema.Properties)), schema.Items, schema.AdditionalProperties.Schema) {
-			closeObjects(inner)
+		for _, property := range schema.Properties {
+			closeObjects(property)
 		}
+		closeObjects(schema.Items)
+		closeObjects(schema.AdditionalProperties.Schema)
 	}
 	for _, schema := range document.Components.Schemas {
 		closeObjects(schema)
@@ -80,7 +83,8 @@ func TestRoutesAreThoseDescribed(t *testing.T) {
 		t.Fatal(err)
 	}
 	var served, promised []string
-	err := chi.Walk(New(Config{Metrics: metrics.New()}).routes(), func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+	routes := New(Config{Metrics: metrics.New()}).routes()
+	err := chi.Walk(routes, func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		served = append(served, method+" "+route)
 		return nil
 	})
@@ -114,6 +118,24 @@ func TestStreamParametersAreThoseDescribed(t *testing.T) {
 	}
 }
 
+// keysOf gives the type of each key that a part of a spec takes.
+func keysOf(kind reflect.Type) map[string]reflect.Type {
+	keys := map[string]reflect.Type{}
+	if kind == reflect.TypeFor[spec.Transform]() {
+		for _, name := range transform.Names() {
+			keys[name] = transform.TypeOf(name)
+		}
+		return keys
+	}
+	for _, field := range reflect.VisibleFields(kind) {
+		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if key != "" && key != "-" {
+			keys[key] = field.Type
+		}
+	}
+	return keys
+}
+
 func TestSpecKeysAreThoseDescribed(t *testing.T) {
 	var compare func(path string, kind reflect.Type, schema *openapi3.Schema)
 	compare = func(path string, kind reflect.Type, schema *openapi3.Schema) {
@@ -126,12 +148,11 @@ func TestSpecKeysAreThoseDescribed(t *testing.T) {
 			compare(path, kind.Elem(), schema.AdditionalProperties.Schema.Value)
 		case len(schema.Properties) > 0:
 			unmet := maps.Clone(schema.Properties)
-			for _, field := range reflect.VisibleFields(kind) {
-				key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			for key, keyType := range keysOf(kind) {
 				if property := schema.Properties[key]; property != nil {
 					delete(unmet, key)
-					compare(path+"."+key, field.Type, property.Value)
-				} else if key != "" && key != "-" {
+					compare(path+"."+key, keyType, property.Value)
+				} else {
 					t.Errorf("%s.%s is not described", path, key)
 				}
 			}

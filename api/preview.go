@@ -14,6 +14,7 @@ import (
 	"batchwell/pipeline/order"
 	"batchwell/pipeline/preview"
 	"batchwell/pipeline/spec"
+	"batchwell/pipeline/stream"
 )
 
 // maxSkippedShown bounds the problems in a summary.
@@ -45,15 +46,15 @@ func (s *Server) sheet(c *call, source specSource) error {
 		if err := viewer.CheckImages(); err != nil {
 			return err
 		}
-		stream, err := dataset.Stream(c.ctx, firstOnly(params), viewer.Sheet)
+		batches, err := dataset.Stream(c.ctx, firstOnly(params), viewer.Sheet)
 		if err != nil {
 			return err
 		}
-		defer stream.Close()
-		delivery, err := stream.Next()
+		defer batches.Close()
+		delivery, err := batches.Next()
 		if errors.Is(err, io.EOF) {
 			const detail = "the parameters choose no batch; an epoch has %d for this shard"
-			return fault.New(fault.NotFound, "no_batch", detail, stream.Header().Batches).
+			return fault.New(fault.NotFound, "no_batch", detail, batches.Header().Batches).
 				WithHint("start counts batches from 0; lower it, or leave out limit and cursor")
 		}
 		if err != nil {
@@ -77,15 +78,15 @@ func (s *Server) summary(c *call) error {
 	}
 	return s.stream(c, source, document("application/json"), func(dataset *pipeline.Dataset, out *sender) error {
 		var body previewBody
-		stream, err := dataset.Stream(c.ctx, firstOnly(params), body.encoder(viewerOf(dataset)))
+		batches, err := dataset.Stream(c.ctx, firstOnly(params), body.encoder(viewerOf(dataset)))
 		if err != nil {
 			return err
 		}
-		defer stream.Close()
-		if _, err := stream.Next(); err != nil && !errors.Is(err, io.EOF) {
+		defer batches.Close()
+		if _, err := batches.Next(); err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		header := stream.Header()
+		header := batches.Header()
 		body.Records = header.Records
 		body.Batches = header.Batches
 		body.Mode = header.Mode
@@ -99,7 +100,7 @@ func (s *Server) summary(c *call) error {
 }
 
 // encoder keeps the summary of a stream's only batch.
-func (body *previewBody) encoder(viewer *preview.Viewer) pipeline.Encoder {
+func (body *previewBody) encoder(viewer *preview.Viewer) stream.Encoder {
 	return func(b *batch.Batch, alloc memory.Allocator) (_ net.Buffers, err error) {
 		body.Skipped = len(b.Skipped)
 		for _, bad := range b.Skipped[:min(len(b.Skipped), maxSkippedShown)] {

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"maps"
-	"mime"
 	"net/url"
 	"slices"
 	"strconv"
@@ -80,7 +79,7 @@ func streamParameters(p *order.Params) parameters {
 
 // withFormat adds the parameter "format", whose default comes from the Accept header.
 func (known parameters) withFormat(c *call, format *wire.Format) parameters {
-	*format = accepted(c.request.Header.Values("Accept"))
+	*format = preferredFormat(c.request)
 	known["format"] = func(text string) string {
 		for _, candidate := range []wire.Format{wire.JSON, wire.Msgpack} {
 			if candidate.Name == text {
@@ -91,31 +90,6 @@ func (known parameters) withFormat(c *call, format *wire.Format) parameters {
 		return "json or msgpack"
 	}
 	return known
-}
-
-var mediaTypes = map[string]wire.Format{
-	wire.JSON.ContentType:    wire.JSON,
-	"application/json":       wire.JSON,
-	wire.Msgpack.ContentType: wire.Msgpack,
-	"application/msgpack":    wire.Msgpack,
-	"application/x-msgpack":  wire.Msgpack,
-}
-
-func accepted(headers []string) wire.Format {
-	best := wire.JSON
-	bestQuality := 0.0
-	for item := range strings.SplitSeq(strings.Join(headers, ","), ",") {
-		mediaType, options, _ := mime.ParseMediaType(item)
-		quality, err := strconv.ParseFloat(options["q"], 64)
-		if err != nil {
-			quality = 1
-		}
-		if format, ok := mediaTypes[mediaType]; ok && quality > bestQuality {
-			best = format
-			bestQuality = quality
-		}
-	}
-	return best
 }
 
 func optional[T any](dst **T, parser func(*T) func(string) string) func(string) string {

@@ -14,6 +14,7 @@ import (
 
 	"batchwell/api/wire"
 	"batchwell/pipeline"
+	"batchwell/pipeline/stream"
 )
 
 const (
@@ -102,6 +103,25 @@ func TestAcceptChoosesTheFormat(t *testing.T) {
 	} {
 		same(t, c.accept, r.do("POST /v1/batches?"+c.query, countsSpec, "Accept: "+c.accept).Header.Get("Content-Type"), c.want)
 	}
+}
+
+func TestWordsAreNumberedOnlyForClientsThatAsk(t *testing.T) {
+	r := start(t)
+	const line = "POST /v1/batches?limit=2&format=msgpack"
+	for accept, want := range map[string]string{
+		wire.Msgpack.ContentType:                   "[header batch batch end]",
+		wire.Msgpack.ContentType + "; words=table": "[header words batch batch end]",
+	} {
+		var types []string
+		r.writeFile("words.csv", "id,word\n1,a\n1,b\n2,b\n")
+		const spec = `{"files": "words.csv", "csv": {"group_by": "id"}, "batch": {"size": 1},
+			"features": {"word": {"dtype": "string", "shape": [-1]}}}`
+		for _, m := range r.expect(http.StatusOK, line, spec, "Accept: "+accept).messages() {
+			types = append(types, m.Type)
+		}
+		same(t, accept, types, want)
+	}
+	r.awaitMetric(`batchwell_memory_used_bytes{use="streams"} 0`)
 }
 
 func TestBadRecords(t *testing.T) {
@@ -225,7 +245,7 @@ func TestPanicEndsOneStream(t *testing.T) {
 	router := r.routes()
 	router.Post("/v1/check", r.private(func(c *call) error {
 		return r.stream(c, r.postedSpec, wire.JSON, func(_ *pipeline.Dataset, out *sender) error {
-			panic(out.message("end", pipeline.CheckSummary{}) == nil)
+			panic(out.message("end", stream.CheckSummary{}) == nil)
 		})
 	}))
 	server := httptest.NewUnstartedServer(router)

@@ -13,6 +13,7 @@ import (
 	"batchwell/pipeline"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/spec"
+	"batchwell/pipeline/stream"
 )
 
 type checkCommand struct {
@@ -41,7 +42,7 @@ func (c *checkCommand) Run(ctx context.Context, terminal console) error {
 		bar := meter{w: terminal.err, title: "checking"}
 		met := int64(0)
 		skipHelps := s.OnError != spec.OnErrorSkip
-		summary, err := dataset.Check(ctx, func(event pipeline.CheckEvent) error {
+		summary, err := dataset.Check(ctx, func(event stream.CheckEvent) error {
 			if event.Bad == nil {
 				bar.show(fault.Progress{Done: event.Done, Total: event.Total})
 				return nil
@@ -76,7 +77,7 @@ func (c *checkCommand) read(in io.Reader) ([]byte, error) {
 	return os.ReadFile(c.Spec)
 }
 
-func conclude(out io.Writer, summary pipeline.CheckSummary, skipHelps bool) error {
+func conclude(out io.Writer, summary stream.CheckSummary, skipHelps bool) error {
 	verdict := fmt.Sprintf("%s records checked, %s bad", humanize.Comma(summary.Records), humanize.Comma(summary.Bad))
 	if summary.Bad > 0 {
 		if skipHelps {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"batchwell/api"
+	"batchwell/imaging"
 	"batchwell/pipeline/state"
 )
 
@@ -29,6 +30,8 @@ type localCommand struct {
 type greeting struct {
 	URL   string `json:"url"`
 	Token string `json:"token"`
+	// Warning is for the trainer's log, since no one watches the server's.
+	Warning string `json:"warning,omitempty"`
 }
 
 func (c *localCommand) Run(ctx context.Context, terminal console) error {
@@ -66,7 +69,11 @@ func (c *localCommand) Run(ctx context.Context, terminal console) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	context.AfterFunc(ctx, func() { trainers.Close() })
-	go greetTrainers(trainers, greeting{localURL(listener.Addr().String(), false), token}, stop)
+	hello := greeting{URL: localURL(listener.Addr().String(), false), Token: token}
+	if !imaging.HasTurbo {
+		hello.Warning = noTurbo + "; install its headers, pkg-config and a C compiler, then Batchwell again"
+	}
+	go greetTrainers(trainers, hello, stop)
 	return server.Serve(ctx, listener, nil)
 }
 

@@ -15,6 +15,8 @@ import (
 	"batchwell/internal/cpu"
 )
 
+const noTurbo = "this build has no libjpeg-turbo: JPEGs decode several times slower, and to slightly different pixels"
+
 type serveCommand struct {
 	Listen string `default:"${default_listen}" help:"${listen}"`
 	engineFlags
@@ -95,7 +97,7 @@ func (c *serveCommand) logStart(log *slog.Logger, e *engine, address net.Addr) {
 		"version", version, "decoder", imaging.DecoderName(), "cpu", cpu.Chosen.String(), "workers", e.config.Workers,
 		"memory_limit", e.config.MemoryLimit, "cache_size", e.config.CacheSize, "state_dir", c.stateDir())
 	if !imaging.HasTurbo {
-		log.Warn("this build has no libjpeg-turbo: JPEGs decode several times slower, and to slightly different pixels")
+		log.Warn(noTurbo)
 	}
 }
 

@@ -1,5 +1,6 @@
 """Builds the server into the wheel, with the Go on PATH."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -12,6 +13,11 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from packaging import tags
 
 _OLDEST_GLIBC = 17
+_CLIENT_ALONE = (
+    "Installing Batchwell's client alone. For the server, Loader.local and the batchwell command, "
+    "put Go on PATH (https://go.dev/dl) and install again from the whole repository "
+    "with --force-reinstall --no-cache-dir, or install a built wheel."
+)
 
 
 class ServerHook(BuildHookInterface):
@@ -22,11 +28,10 @@ class ServerHook(BuildHookInterface):
             return
         source = self._go_source()
         if source is None or os.name != "posix" or not shutil.which("go"):
-            self.app.display_warning(
-                "Installing Batchwell's client alone. For the server, Loader.local and the batchwell command, "
-                "put Go on PATH (https://go.dev/dl) and install again from the whole repository "
-                "with --force-reinstall --no-cache-dir, or install a built wheel."
-            )
+            self.app.display_warning(_CLIENT_ALONE)
+            # pip shows a build's output only with --verbose.
+            with contextlib.suppress(OSError), open("/dev/tty", "w") as terminal:
+                print(f"\n{_CLIENT_ALONE}", file=terminal)
             return
 
         stage = Path(self._stage.name)

@@ -7,6 +7,7 @@ address and token, and ends when the last has hung up, which the kernel does for
 import contextlib
 import hashlib
 import json
+import logging
 import os
 import socket
 import stat
@@ -19,6 +20,8 @@ from typing import Any, NamedTuple
 
 from ._binary import find_binary
 from ._errors import BatchwellError
+
+log = logging.getLogger("batchwell")
 
 Folder = str | os.PathLike[str]
 
@@ -103,9 +106,9 @@ class LocalServer:
     def _start(self, place: Path) -> _Lease:
         if ended := _started.get(self._name):
             ended.poll()  # Reaps it.
-        log = place.with_suffix(".log")
+        log_file = place.with_suffix(".log")
         place.unlink(missing_ok=True)
-        with socket.socket(socket.AF_UNIX) as listener, log.open("wb") as output:
+        with socket.socket(socket.AF_UNIX) as listener, log_file.open("wb") as output:
             listener.bind(str(place))
             listener.listen(socket.SOMAXCONN)
             # Connecting first, the server sees this process leave even if that is killed right now.
@@ -117,7 +120,7 @@ class LocalServer:
         lease = _await_greeting(connection, place)
         if lease is None:
             status = _started[self._name].wait()
-            reason = log.read_text(errors="replace").strip() or f"its exit status is {status}"
+            reason = log_file.read_text(errors="replace").strip() or f"its exit status is {status}"
             raise BatchwellError(f"the local server did not start: {reason}\n  note: {FLAGS_NOTE}")
         return lease
 
@@ -143,7 +146,7 @@ def _private_folder() -> Path:
     found = folder.lstat()
     if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.geteuid() or found.st_mode & 0o077:
         raise BatchwellError(
-            f"{folder} must be a folder that only this user can enter: remove it, or set TMPDIR to another place"
+            f"{folder} must be a folder that only this user can enter: remove it, or change TMPDIR"
         )
     return folder
 
@@ -194,4 +197,7 @@ def _await_greeting(connection: socket.socket, place: Path) -> _Lease | None:
         connection.close()
         return None
     connection.setblocking(False)
-    return _Lease(connection, Address(**json.loads(line)))
+    greeting = json.loads(line)
+    if "warning" in greeting:
+        log.warning("batchwell: %s", greeting["warning"])
+    return _Lease(connection, Address(greeting["url"], greeting["token"]))
