@@ -92,12 +92,12 @@ func (x *fixture) batchOf(extractor *Extractor, fill func([]batch.Column) error)
 	var shown []string
 	for _, f := range served.Features {
 		next := 0
-		shown = append(shown, show(&f.Tensor, f.Shape[1:], &next))
+		shown = append(shown, show(&f, f.Shape[1:], &next))
 	}
 	return strings.Join(shown, " "), nil
 }
 
-func show(t *tensor.Tensor, shape tensor.Shape, next *int) string {
+func show(t *batch.Feature, shape tensor.Shape, next *int) string {
 	if len(shape) > 0 {
 		items := make([]string, shape[0])
 		for i := range items {
@@ -107,7 +107,7 @@ func show(t *tensor.Tensor, shape tensor.Shape, next *int) string {
 	}
 	*next++
 	if t.DType.IsText() {
-		return fmt.Sprintf("%q", t.Text[*next-1])
+		return fmt.Sprintf("%q", t.TextAt(*next-1))
 	}
 	return t.Show(*next - 1)
 }
