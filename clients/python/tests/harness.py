@@ -6,19 +6,32 @@ import json
 import os
 import socket
 import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+import pytest
+
+from batchwell import Loader
+
 ROOT = Path(__file__).resolve().parents[3]
 ROWS = 103
+# The environment of a trainer's process.
+CHILD = os.environ | {
+    "PYTHONPATH": str(ROOT / "clients" / "python" / "src"),
+    "OMP_NUM_THREADS": "1",
+    "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
+}
 
 TABLE = {
     "files": "table.csv",
     "features": {"id": {"dtype": "int64"}, "half": {"dtype": "float32"}, "name": {"dtype": "string"}},
     "batch": {"size": 5},
 }
+# Record 52 is bad.
+FLAWED = TABLE | {"features": {"id": {"from": "flawed", "dtype": "int64"}}, "on_error": "skip"}
 # Record n has 1 + n % 3 pictures, each filled with the level n.
 ALBUMS = {
     "files": "albums.csv",
@@ -40,8 +53,17 @@ LARGE = {
 }
 
 
+def needs(module):
+    return pytest.importorskip(module, reason=f"{module} is not installed")
+
+
 def ids(batches):
     return [batch["id"].tolist() for batch in batches]
+
+
+def epochs_of(server, count, **options):
+    """The ids of an undisturbed run's batches."""
+    return [ids(Loader(server.url, TABLE, shuffle=True, epoch=epoch, **options)) for epoch in range(count)]
 
 
 def free_port():
@@ -115,7 +137,10 @@ class _Relay(http.server.BaseHTTPRequestHandler):
         proxy.queries.append(dict(parse_qsl(urlsplit(self.path).query)))
         upstream = http.client.HTTPConnection(proxy.target.host, proxy.target.port)
         upstream.request("POST", self.path, self.rfile.read(int(self.headers["Content-Length"])))
-        body = upstream.getresponse().read()
+        try:
+            body = upstream.getresponse().read()
+        except http.client.IncompleteRead as cut:  # The server cuts a stream off after an error.
+            body = cut.partial
         upstream.close()
         if not proxy.script:
             self.wfile.write(proxy.usual(body))

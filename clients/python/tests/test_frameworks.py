@@ -1,22 +1,15 @@
-import os
 import re
 import subprocess
 import sys
-from itertools import islice
 
 import numpy as np
 import pytest
-from harness import ALBUMS, LARGE, ROOT, TABLE, ids
+from harness import ALBUMS, CHILD, FLAWED, LARGE, ROOT, ROWS, TABLE, ids, needs
 
-from batchwell import BatchwellError, Loader, ServerError
+from batchwell import BatchwellError, Loader
 
 DTYPES = ["uint8", "int8", "int16", "int32", "int64", "float16", "bfloat16", "float32", "float64"]
 NUMBERS = TABLE | {"features": {name: {"from": "id", "dtype": name} for name in DTYPES}}
-CHILD = os.environ | {"PYTHONPATH": str(ROOT / "clients" / "python" / "src"), "OMP_NUM_THREADS": "1"}
-
-
-def needs(module):
-    return pytest.importorskip(module, reason=f"{module} is not installed")
 
 
 def test_numpy_needs_no_framework():
@@ -32,41 +25,6 @@ def test_torch_tensors(server):
         assert batch[name].is_pinned() == torch.cuda.is_available()
     kept = [(int(b["album"][0]), b["picture"][0]) for b in Loader(server.url, LARGE, tensors="torch")]
     assert all((picture == level).all() for level, picture in kept)
-
-
-@pytest.mark.filterwarnings("ignore:This DataLoader will create", "ignore:.*fork")
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"num_workers": 0},
-        {"num_workers": 3},
-        {"num_workers": 2, "persistent_workers": True},
-        {"num_workers": 2, "persistent_workers": True, "multiprocessing_context": "spawn"},
-    ],
-)
-def test_dataloader_workers_divide_the_batches(server, options):
-    torch = needs("torch")
-    plain = Loader(server.url, TABLE, shuffle=True)
-    epochs = [ids(plain) for _ in range(3)]
-    loader = Loader([server.url] * 2, TABLE, shuffle=True, tensors="torch")
-    batches = torch.utils.data.DataLoader(loader, batch_size=None, **options)
-    assert len(batches) == 21 and [ids(batches), ids(batches)] == epochs[:2] and loader.epoch == 2
-    *_, fourth = islice(batches, 4)
-    if options["num_workers"]:
-        with pytest.raises(BatchwellError, match="after=batch"):
-            loader.state_dict()
-    loader.load_state_dict(loader.state_dict(after=fourth))
-    assert ids(batches) == epochs[2][4:]
-    loader.set_epoch(0)
-    assert ids(batches) == epochs[0]
-
-
-@pytest.mark.filterwarnings("ignore:.*fork")
-def test_a_workers_error_keeps_its_hint(server):
-    torch = needs("torch")
-    loader = Loader(server.url, TABLE | {"bach": {}})
-    with pytest.raises(ServerError, match="hint"):
-        next(iter(torch.utils.data.DataLoader(loader, batch_size=None, num_workers=1)))
 
 
 def test_jax_arrays(server):
@@ -92,6 +50,41 @@ def test_tensorflow_dataset(server):
     assert padded["width/lengths"].numpy().tolist() == [1, 2, 3, 1]
 
 
+def test_tensorflow_dataset_with_a_label(server):
+    needs("tensorflow")
+    features, label = next(iter(Loader(server.url, ALBUMS).as_tf_dataset(label="picture")))
+    assert set(features) == {"width", "width/lengths"} and label.shape[:2] == (4, 3)
+    features, labels = next(iter(Loader(server.url, TABLE).as_tf_dataset(label=["id", "half"])))
+    assert list(features) == ["name"] and labels["id"].numpy().tolist() == [0, 1, 2, 3, 4]
+    with pytest.raises(ValueError, match="half"):
+        Loader(server.url, TABLE).as_tf_dataset(label="hafl")
+    with pytest.raises(ValueError, match="map"):
+        Loader(server.url, TABLE, transform=dict).as_tf_dataset()
+
+
+def test_tensorflow_dataset_passes_over_an_emptied_batch(server):
+    needs("tensorflow")
+    assert sum(1 for _ in Loader(server.url, FLAWED, batch_size=1).as_tf_dataset()) == ROWS - 1
+
+
+def test_keras_takes_each_epoch_once_and_in_turn(server):
+    tf = needs("tensorflow")
+    seen = []
+
+    def note(features, label):
+        noted = tf.py_function(
+            lambda numbers: seen.append(numbers.numpy().tolist()) or 0.0, [label], tf.float32
+        )
+        return {"half": features["half"][:, None] + tf.reshape(noted, [])}, label
+
+    model = tf.keras.Sequential([tf.keras.Input([1], name="half"), tf.keras.layers.Dense(1)])
+    model.compile("sgd", "mae")
+    dataset = Loader(server.url, TABLE, shuffle=True).as_tf_dataset(label="id")
+    model.fit(dataset.map(note), epochs=3, verbose=0, shuffle=False)
+    plain = Loader(server.url, TABLE, shuffle=True)
+    assert seen[-63:] == ids(plain) + ids(plain) + ids(plain)
+
+
 @pytest.mark.parametrize("layout", ["hwc", "chw"])
 def test_tensorflow_ragged_equals_padded(server, layout):
     needs("tensorflow")
@@ -113,7 +106,6 @@ def test_ddp_is_killed_as_two_ranks_and_resumes_as_three(start_server, tmp_path)
         command += ["--checkpoint", checkpoint, "--rendezvous", (tmp_path / f"meet{world}").as_uri()]
         for rank in range(world):
             place = {"RANK": str(rank), "WORLD_SIZE": str(world)}
-            place["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
             started.append(subprocess.Popen(command, env=CHILD | place, stdout=subprocess.PIPE, text=True))
         return started[-world].stdout
 

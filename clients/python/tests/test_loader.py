@@ -1,13 +1,14 @@
 import copy
 import json
 import logging
+import os
 import pickle
 import threading
 from itertools import chain, islice
 
 import numpy as np
 import pytest
-from harness import ALBUMS, LARGE, ROWS, TABLE, ids
+from harness import ALBUMS, LARGE, ROWS, TABLE, epochs_of, ids
 
 from batchwell import DataChangedError, Loader, Output, ServerError
 
@@ -50,10 +51,10 @@ def test_buffers_are_reused(server):
     loader = Loader(server.url, LARGE, prefetch=1)
     for _ in loader:
         pass
-    assert len(loader._buffers._lent) < len(loader) / 2
+    assert len(loader._feed._buffers[os.getpid()]._lent) < len(loader) / 2
 
 
-def test_epochs_advance_after_a_full_pass_only(server):
+def test_epochs_advance_after_a_full_pass(server):
     loader = Loader(server.url, TABLE, shuffle=True, seed=7)
     next(iter(loader))
     first, second = ids(loader), ids(islice(loader, len(loader)))
@@ -117,12 +118,38 @@ def test_copies_go_their_own_way(server):
     assert ids(loader) == ids(copies[0]) == ids(copies[1])
 
 
-def test_ranks_come_from_the_environment(server, monkeypatch, caplog):
-    monkeypatch.setenv("RANK", "1")
-    monkeypatch.setenv("WORLD_SIZE", "2")
-    assert ids(Loader(server.url, TABLE))[0] == [5, 6, 7, 8, 9]
-    assert "shard 1 of 2" in caplog.text
-    assert len(Loader(server.url, TABLE, shards=1)) == 21
+def test_a_state_of_the_first_release_loads(server):
+    loader = Loader(server.url, TABLE)
+    loader.load_state_dict({"version": 1, "epoch": 2, "cursor": None, "shuffle": True, "seed": 0})
+    assert ids(loader) == epochs_of(server, 3)[2]
+
+
+def test_batch_size_and_records(server, tmp_path):
+    (tmp_path / "spec.json").write_text(json.dumps(TABLE))
+    loader = Loader(server.url, tmp_path / "spec.json", batch_size=2, records=np.array([17, 3, 17]))
+    assert (len(loader), loader.records, ids(loader)) == (2, 3, [[17, 3], [17]])
+
+
+@pytest.mark.parametrize("replicas", [1, 3])
+@pytest.mark.parametrize("limit", [0, 1, 2, 7, 21, 99])
+def test_limit_ends_each_epoch_at_the_same_step_after_a_resume(server, replicas, limit):
+    epochs = [epoch[:limit] for epoch in epochs_of(server, 2)]
+    loader = Loader([server.url] * replicas, TABLE, shuffle=True, limit=limit)
+    states = [loader.state_dict() for _ in loader]
+    assert len(loader) == len(states) == len(epochs[0]) and ids(loader) == epochs[1]
+    for served, state in enumerate(states, 1):
+        loader.load_state_dict(state)
+        assert [ids(loader), ids(loader)] == [epochs[0][served:], epochs[1]]
+
+
+def test_a_local_loader(data, tmp_path, monkeypatch):
+    monkeypatch.setenv("BATCHWELL_STATE_DIR", str(tmp_path))
+    loader = Loader.local({"files": "table.csv", "features": TABLE["features"]}, data, batch_size=50)
+    expected = [list(range(start, min(start + 50, ROWS))) for start in (0, 50, 100)]
+    assert ids(pickle.loads(pickle.dumps(loader))) == ids(loader) == expected
+    assert loader.explorer_url.startswith("http://127.0.0.1:")
+    with pytest.raises(ServerError, match=r"note: .*data="):
+        len(Loader.local({"files": str(tmp_path / "elsewhere.csv")}, data))
 
 
 @pytest.mark.parametrize(
@@ -138,6 +165,10 @@ def test_ranks_come_from_the_environment(server, monkeypatch, caplog):
         {"tensors": "pytorch"},
         {"pin_memory": True},
         {"prefetch": 0},
+        {"batch_size": 0},
+        {"limit": -1},
+        {"records": []},
+        {"transform": [{"random_flip": {}}]},
         {"epoch": -1},
         {"seed": 2**63},
     ],

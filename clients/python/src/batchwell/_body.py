@@ -12,7 +12,7 @@ import msgspec
 
 from ._buffers import Buffers
 from ._errors import ProtocolError
-from ._messages import Message, decode
+from ._messages import Decoder, Message
 
 _CHUNK_LINE = re.compile(rb"(?:\r\n)?([0-9a-fA-F]{1,15})(?:[ \t;][^\r\n]*)?\r\n")
 _LONGEST_CHUNK_LINE = 1024
@@ -23,7 +23,8 @@ _LARGEST_MESSAGE = 1 << 36
 # Runs of this many bytes go from the socket straight to their message. Shorter
 # ones are read many at a time, and moved there as the chunk framing comes off.
 _DIRECT = 128 << 10
-_LEAST_AHEAD, _MOST_AHEAD = 16 << 10, 1 << 20
+_LEAST_AHEAD = 16 << 10
+_MOST_AHEAD = 1 << 20
 
 _CUT = "the stream was cut before its end"
 
@@ -39,15 +40,26 @@ class Body:
         buffers: Buffers,
         before_wait: Callable[[], None],
     ) -> None:
-        self._socket, self._buffers, self._before_wait = sock, buffers, before_wait
+        self._socket = sock
+        self._buffers = buffers
+        self._before_wait = before_wait
+        self._decoder = Decoder()
         self._wait_all = _allow_wait_all(sock)
         self._staged = buffers.take(_MOST_AHEAD + _LONGEST_CHUNK_LINE)
         self._staged[: len(received)] = received
-        self._start, self._end, self._ahead = 0, len(received), _LEAST_AHEAD
+        self._start = 0
+        self._end = len(received)
+        self._ahead = _LEAST_AHEAD
         self._left_in_chunk = 0 if chunked else sys.maxsize
         self._opening = memoryview(bytearray(_OPENING.size))
 
     def read(self) -> Message:
+        message = None
+        while message is None:  # Some messages are for the decoder alone.
+            message = self._next_message()
+        return message
+
+    def _next_message(self) -> Message | None:
         self._fill(self._opening, 0)
         key, size = _OPENING.unpack(self._opening)
         if key != _SIZE_KEY or not _OPENING.size < size < _LARGEST_MESSAGE:
@@ -56,20 +68,20 @@ class Body:
         buffer[: _OPENING.size] = self._opening
         self._fill(buffer, _OPENING.size)
         try:
-            message: Message = decode(buffer)
+            return self._decoder.decode(buffer)
         except msgspec.DecodeError as error:
             raise ProtocolError(f"cannot read a message of the stream: {error}") from None
-        return message
 
     def _fill(self, target: memoryview, filled: int) -> None:
         size = len(target)
         while filled < size:
             left = self._left_in_chunk or self._next_chunk()
-            start, count = self._start, min(size - filled, left)
+            start = self._start
+            count = min(size - filled, left)
             if start < self._end:
                 count = min(count, self._end - start)
-                self._start = end = start + count
-                target[filled : filled + count] = self._staged[start:end]
+                self._start += count
+                target[filled : filled + count] = self._staged[start : self._start]
             elif count >= _DIRECT:
                 count = self._receive(target[filled : filled + count], self._wait_all)
                 self._ahead = _LEAST_AHEAD
@@ -80,19 +92,24 @@ class Body:
             self._left_in_chunk = left - count
 
     def _next_chunk(self) -> int:
-        while not (line := _CHUNK_LINE.match(self._staged, self._start, self._end)):
+        while True:
+            line = _CHUNK_LINE.match(self._staged, self._start, self._end)
+            if line:
+                break
             if self._end - self._start > _LONGEST_CHUNK_LINE:
                 raise ConnectionError("the response's chunk framing is broken")
             self._stage()
         self._start = line.end()
-        if size := int(line[1], 16):
-            return size
-        raise ConnectionError(_CUT)
+        size = int(line[1], 16)
+        if not size:
+            raise ConnectionError(_CUT)
+        return size
 
     def _stage(self) -> None:
         kept = self._end - self._start
         self._staged[:kept] = self._staged[self._start : self._end]
-        self._start, self._end = 0, kept + self._receive(self._staged[kept : kept + self._ahead], 0)
+        self._start = 0
+        self._end = kept + self._receive(self._staged[kept : kept + self._ahead], 0)
         self._ahead = min(2 * self._ahead, _MOST_AHEAD)
 
     def _receive(self, target: memoryview, flags: int) -> int:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-_PLACE = ("file", "record", "offset", "line", "column", "feature")
+PLACE = ("file", "record", "offset", "line", "column", "feature")
 # 502 and 504 come from a proxy whose server has gone.
 _RETRYABLE = (429, 502, 503, 504)
 
@@ -41,20 +41,27 @@ class ServerError(BatchwellError):
 
 
 class DataChangedError(ServerError):
-    """The data is no longer what the cursor or the stream began with."""
+    """The files or a vocabulary are no longer what the state, the epoch or the loader began with."""
 
 
 def server_error(problem: dict[str, Any]) -> ServerError:
     return DataChangedError(problem) if problem.get("status") == 409 else ServerError(problem)
 
 
+def data_changed(detail: str, hint: str) -> DataChangedError:
+    """For a change that only the client can see, since no one stream spans it."""
+    return DataChangedError({"status": 409, "code": "data_changed", "detail": detail, "hint": hint})
+
+
 def describe(problem: dict[str, Any]) -> str:
     text = str(problem.get("detail", ""))
-    if kind := " ".join(str(problem[key]) for key in ("status", "code") if key in problem):
+    kind = " ".join(str(problem[key]) for key in ("status", "code") if key in problem)
+    if kind:
         text += f" ({kind})"
-    if place := ", ".join(f"{key} {problem[key]!r}" for key in _PLACE if key in problem):
+    place = ", ".join(f"{key} {problem[key]!r}" for key in PLACE if key in problem)
+    if place:
         text += f"\n  at: {place}"
-    for key in ("hint", "request_id"):
+    for key in ("hint", "note", "request_id"):
         if problem.get(key):
             text += f"\n  {key}: {problem[key]}"
     return text

@@ -8,7 +8,9 @@ from ._service import Replica
 
 log = logging.getLogger("batchwell")
 
-_FIRST_PAUSE, _LONGEST_PAUSE, _LONGEST_ASKED = 0.1, 8.0, 60.0
+_FIRST_PAUSE = 0.1
+_LONGEST_PAUSE = 8.0
+_LONGEST_ASKED = 60.0
 # Its own generator: a retry must not move the training script's random state.
 _jitter = random.SystemRandom()
 
@@ -22,11 +24,13 @@ class Patience:
         self.reset()
 
     def reset(self) -> None:
-        self._rounds = self._in_round = 0
+        self._rounds = 0
+        self._in_round = 0
 
     def pause_after(self, error: Exception, replica: Replica, replicas: int) -> float:
         """Returns the seconds to wait before the next try, or raises if there is to be none."""
-        asked, what = 0.0, f"{replica} failed: {error}"
+        asked = 0.0
+        what = f"{replica} failed: {error}"
         if isinstance(error, ServerError):
             if not error.retryable:
                 raise error
@@ -42,7 +46,8 @@ class Patience:
             raise UnavailableError(f"gave up after {self._retries} retries; {what}") from error
         backoff = min(_FIRST_PAUSE * 2 ** min(self._rounds, 16), _LONGEST_PAUSE)
         pause = max(asked, backoff) * _jitter.uniform(1, 1.25)
-        self._rounds, self._in_round = self._rounds + 1, 0
+        self._rounds += 1
+        self._in_round = 0
         log.warning("batchwell: %s; retry %d of %d in %.1f s", what, self._rounds, self._retries, pause)
         return pause
 
@@ -51,7 +56,10 @@ class Patience:
         if self._indexed.get(replica) == progress:
             return False
         self._indexed[replica] = progress
-        done, total, unit = progress.get("done", 0), progress.get("total", 0), progress.get("unit", "bytes")
-        share = f"{done / max(total, 1):.0%} ({done:,} of {total:,} {unit})"
+        done = progress.get("done", 0)
+        total = progress.get("total", 0)
+        unit = progress.get("unit", "bytes")
+        # A listing does not know its total.
+        share = f"{done / total:.0%} ({done:,} of {total:,} {unit})" if total else f"{done:,} {unit}"
         log.warning("batchwell: %s is indexing the data: %s", replica, share)
         return True

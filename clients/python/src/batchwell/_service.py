@@ -12,6 +12,8 @@ from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from ._errors import ProtocolError, ServerError, server_error
+from ._local import FLAGS_NOTE, LocalServer
+from ._messages import ACCEPT
 
 _MSGPACK = "application/vnd.msgpack"
 _CONNECT_TIMEOUT = 10.0
@@ -27,9 +29,12 @@ class Replica:
     port: int
     prefix: str
     address: str
+    token: str | None = field(repr=False)
 
     @classmethod
-    def parse(cls, url: str) -> "Replica":
+    def parse(cls, url: str, token: str | None) -> "Replica":
+        if token and not (token.isascii() and token.isprintable()):
+            raise ValueError("the token may hold only printable ASCII, on one line")
         parts = urlsplit(url)
         if "@" in url or parts.query:
             raise ValueError("the server's URL takes no password or query; pass token= and other arguments")
@@ -37,7 +42,7 @@ class Replica:
             raise ValueError(f"expected a URL such as 'http://data:8080', found {url!r}")
         tls = parts.scheme == "https"
         prefix = parts.path.rstrip("/").removesuffix("/v1/batches")
-        return cls(tls, parts.hostname, parts.port or (443 if tls else 80), prefix, parts.hostname)
+        return cls(tls, parts.hostname, parts.port or (443 if tls else 80), prefix, parts.hostname, token)
 
     def spread(self) -> list["Replica"]:
         """One replica for each address of the name, in one family so that none is there twice."""
@@ -57,9 +62,8 @@ class Replica:
 class Service:
     """It follows no redirect and uses no proxy, so the token goes only to the hosts that were named."""
 
-    named: Sequence[Replica]
+    named: Sequence[Replica] | LocalServer
     spec: bytes
-    token: str | None = field(repr=False)
     ca_file: str | None
     spread: bool
     retries: int
@@ -68,15 +72,27 @@ class Service:
     def __post_init__(self) -> None:
         if not self.named:
             raise ValueError("expected at least one server URL")
-        if self.token and not (self.token.isascii() and self.token.isprintable()):
-            raise ValueError("the token may hold only printable ASCII, on one line")
         if self.ca_file:
-            if not all(replica.tls for replica in self.named):
+            if not all(replica.tls for replica in self.replicas()):
                 raise ValueError("ca_file is given, but a server's URL starts with http://; use https://")
             _tls_context(self.ca_file)
 
     def replicas(self) -> Sequence[Replica]:
+        if isinstance(self.named, LocalServer):
+            return [Replica.parse(*self.named.address())]  # It moves if it is killed and started again.
         return [each for named in self.named for each in named.spread()] if self.spread else self.named
+
+    def annotate(self, error: Exception) -> None:
+        """Says how to follow a hint that names a flag, when the user did not start the server."""
+        if isinstance(self.named, LocalServer) and isinstance(error, ServerError) and "--" in error.hint:
+            error.problem["note"] = FLAGS_NOTE
+
+    def explorer_url(self) -> str:
+        if isinstance(self.named, LocalServer):
+            return self.named.explorer_url
+        first = self.named[0]
+        host = f"[{first.host}]" if ":" in first.host else first.host
+        return f"{'https' if first.tls else 'http'}://{host}:{first.port}{first.prefix}/"
 
     def connect(self, replica: Replica) -> socket.socket:
         sock = socket.create_connection((replica.address, replica.port), min(self.timeout, _CONNECT_TIMEOUT))
@@ -93,9 +109,9 @@ class Service:
 
     def request(self, sock: socket.socket, replica: Replica, query: dict[str, Any]) -> tuple[bytes, bool]:
         """Starts a stream. Returns the first bytes of its body, and whether that is chunked."""
-        headers = {"Accept": _MSGPACK, "Content-Type": "application/json", "Connection": "close"}
-        if self.token:
-            headers["Authorization"] = f"Bearer {self.token}"
+        headers = {"Accept": ACCEPT, "Content-Type": "application/json", "Connection": "close"}
+        if replica.token:
+            headers["Authorization"] = f"Bearer {replica.token}"
         connection = http.client.HTTPConnection(replica.host, replica.port)
         connection.sock = sock
         # A server that refuses early stops reading, and its answer says why.
@@ -121,7 +137,8 @@ def _tls_context(ca_file: str | None) -> ssl.SSLContext:
 def _refusal(response: http.client.HTTPResponse, replica: Replica) -> ServerError:
     body = response.read(_LONGEST_PROBLEM)
     problem = {"detail": f"{replica} answered {response.reason}: {body[:200]!r}"}
-    if location := response.getheader("Location"):
+    location = response.getheader("Location")
+    if location:
         problem["hint"] = f"redirects are not followed; if you trust {location!r}, use it as the URL"
     elif response.headers.get_content_type() == "application/problem+json":
         try:

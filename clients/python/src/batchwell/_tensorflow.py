@@ -1,6 +1,6 @@
 """TensorFlow's tensors, ragged tensors and datasets."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ._batch import Batch
 from ._messages import BatchMessage, Header, Output, Tensor
+from ._padding import true_shapes
 from ._tensors import batches_of, to_numpy
 
 
@@ -22,8 +23,9 @@ _dense_batch = batches_of(lambda tensor: tf.convert_to_tensor(to_numpy(tensor), 
 def to_batch(message: BatchMessage, header: Header) -> Batch:
     batch = _dense_batch(message, header)
     for name, output in header.outputs.items():
-        if rank := _ragged_rank(output, header):
-            rows = _row_lengths(message.features[name], output.shape[:rank], message.count)
+        rank = _ragged_rank(output, header)
+        if rank:
+            rows = _row_lengths(message.features[name], output.shape[:rank])
             values = tf.reshape(batch[name], (int(rows[-1].sum()), *output.shape[rank:]))
             batch[name] = tf.RaggedTensor.from_nested_row_lengths(values, rows, validate=False)
     return batch
@@ -35,46 +37,65 @@ def _ragged_rank(output: Output, header: Header) -> int:
     return varying[-1] if varying and header.mode == "ragged" else 0
 
 
-def _row_lengths(tensor: Tensor, shape: tuple[int, ...], count: int) -> list[NDArray[np.int64]]:
+def _row_lengths(tensor: Tensor, shape: tuple[int, ...]) -> list[NDArray[np.int64]]:
     rows = []
-    sizes = _sizes(shape, tensor.lengths, count)
+    assert tensor.lengths is not None
+    sizes = true_shapes(shape, to_numpy(tensor.lengths))
     if tensor.item_lengths is not None:
         rows.append(sizes[:, 0])
-        sizes = _sizes(shape[1:], tensor.item_lengths, int(rows[0].sum()))
+        sizes = true_shapes(shape[1:], to_numpy(tensor.item_lengths))
     return rows + [np.repeat(sizes[:, axis], sizes[:, :axis].prod(axis=1)) for axis in range(sizes.shape[1])]
 
 
-def _sizes(shape: tuple[int, ...], lengths: Tensor | None, count: int) -> NDArray[np.int64]:
-    """Gives `count` copies of a shape, with the true sizes in place of -1."""
-    sizes = np.tile(np.array(shape, np.int64), (count, 1))
-    if lengths is not None:
-        sizes[:, np.less(shape, 0)] = to_numpy(lengths).reshape(count, shape.count(-1))
-    return sizes
+def dataset(
+    batches: Callable[[], Iterator[Batch]],
+    header: Header,
+    count: int | None,
+    label: str | Sequence[str] | None,
+) -> Any:
+    signature = _signature(header)
+    labels = [label] if isinstance(label, str) else list(label or ())
+    for name in labels:
+        if name not in header.outputs:
+            raise ValueError(f"label must name a feature, one of {list(header.outputs)}, and is {name!r}")
+    # Keras takes every key for an input, so these have only what a model can use.
+    inputs = [key for name in header.outputs if name not in labels for key in (name, f"{name}/lengths")]
 
+    def arrange(parts: dict[str, Any]) -> Any:
+        if label is None:
+            return {key: parts[key] for key in signature}
+        features = {key: parts[key] for key in inputs if key in signature}
+        return features, parts[label] if isinstance(label, str) else {name: parts[name] for name in labels}
 
-def dataset(batches: Callable[[], Iterator[Batch]], header: Header, count: int | None) -> Any:
-    signature = {"batch/records": tf.TensorSpec([None], tf.int64)}
-    for name, output in header.outputs.items():
-        shape, dtype = [None, *(None if size < 0 else size for size in output.shape)], _dtype(output.dtype)
-        if rank := _ragged_rank(output, header):
-            signature[name] = tf.RaggedTensorSpec([None] * (rank + 1) + shape[rank + 1 :], dtype, rank)
-            continue
-        signature[name] = tf.TensorSpec(shape, dtype)
-        if varying := output.shape.count(-1):
-            signature[f"{name}/lengths"] = tf.TensorSpec(
-                [None] if varying == 1 else [None, varying], tf.int64
-            )
-
-    def elements() -> Iterator[dict[str, Any]]:
+    def elements() -> Iterator[Any]:
         for batch in batches():
             lengths = {f"{name}/lengths": value for name, value in batch.lengths.items()}
-            everything = {"batch/records": batch.records, **lengths, **batch}
-            yield {key: everything[key] for key in signature}
+            yield arrange({"batch/records": batch.records, "batch/filler": batch.filler, **lengths, **batch})
 
-    result = tf.data.Dataset.from_generator(elements, output_signature=signature)
+    result = tf.data.Dataset.from_generator(elements, output_signature=arrange(signature))
     if count is not None:
         result = result.apply(tf.data.experimental.assert_cardinality(count))
     # The loader prefetches already, and a second queue would put state_dict() ahead of the trainer.
     options = tf.data.Options()
     options.experimental_optimization.inject_prefetch = False
     return result.with_options(options)
+
+
+def _signature(header: Header) -> dict[str, Any]:
+    signature = {"batch/records": tf.TensorSpec([None], tf.int64)}
+    if header.batching.remainder == "pad":
+        signature["batch/filler"] = tf.TensorSpec([None], tf.bool)
+    for name, output in header.outputs.items():
+        shape = [None, *(None if size < 0 else size for size in output.shape)]
+        dtype = _dtype(output.dtype)
+        rank = _ragged_rank(output, header)
+        if rank:
+            signature[name] = tf.RaggedTensorSpec([None] * (rank + 1) + shape[rank + 1 :], dtype, rank)
+            continue
+        signature[name] = tf.TensorSpec(shape, dtype)
+        varying = output.shape.count(-1)
+        if varying:
+            signature[f"{name}/lengths"] = tf.TensorSpec(
+                [None] if varying == 1 else [None, varying], tf.int64
+            )
+    return signature
