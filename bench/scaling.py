@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from . import usage
+from .capacity import capacity
 from .contenders.ours import read_bare
 from .runner import prepare
 from .server import Server, serve
@@ -110,4 +111,11 @@ def _time(root: Path, task: Task, job: Callable[[Server, Task], None]) -> tuple[
         return time.perf_counter() - began, usage.peak_bytes(server.pid)
 
 
-STUDIES = {"streams": streams, "growth": growth, "store": store, "resize": resize, "resume": resume}
+STUDIES = {
+    "streams": streams,
+    "growth": growth,
+    "store": store,
+    "resize": resize,
+    "resume": resume,
+    "capacity": capacity,
+}

@@ -139,7 +139,7 @@ func (w *world) shown(text string) (string, error) {
 	err := w.each(text, order.Params{}, func(b *batch.Batch) {
 		var parts []string
 		for _, f := range b.Features {
-			part := f.Name + "=" + nested(&f.Tensor)
+			part := f.Name + "=" + valuesOf(&f)
 			if f.Lengths != nil {
 				part += " lengths=" + nested(f.Lengths)
 			}
@@ -181,8 +181,12 @@ func (w *world) digest(text string, params order.Params) string {
 	w.must(w.each(text, params, func(b *batch.Batch) {
 		fmt.Fprint(sum, b.Epoch, b.Index, b.Cursor, b.Records, b.Skipped)
 		for _, f := range b.Features {
-			fmt.Fprint(sum, f.Name, f.Shape, f.Text, f.Lengths, f.ItemLengths)
-			sum.Write(f.Data)
+			fmt.Fprint(sum, f.Name, f.Shape, f.Lengths, f.ItemLengths)
+			if f.DType.IsText() {
+				fmt.Fprint(sum, valuesOf(&f))
+			} else {
+				sum.Write(f.Data)
+			}
 		}
 	}))
 	return fmt.Sprintf("%x", sum.Sum(nil))
@@ -195,14 +199,26 @@ func (w *world) served(text string, params order.Params) (batches [][]int64) {
 }
 
 func nested(t *tensor.Tensor) string {
+	return nest(t.Shape, t.Len(), t.Show)
+}
+
+func valuesOf(f *batch.Feature) string {
+	if !f.DType.IsText() {
+		return nested(&f.Tensor)
+	}
+	return nest(f.Shape, len(f.Data)/batch.ViewSize, func(i int) string { return fmt.Sprintf("%q", f.TextAt(i)) })
+}
+
+func nest(shape tensor.Shape, count int, element func(int) string) string {
+	if count != shape.Elements() {
+		return fmt.Sprintf("%d elements for the shape %v", count, shape)
+	}
 	next := 0
 	var write func(shape tensor.Shape) string
 	write = func(shape tensor.Shape) string {
 		if len(shape) == 0 {
-			if next++; t.DType.IsText() {
-				return fmt.Sprintf("%q", t.Text[next-1])
-			}
-			return t.Show(next - 1)
+			next++
+			return element(next - 1)
 		}
 		items := make([]string, shape[0])
 		for i := range items {
@@ -210,11 +226,7 @@ func nested(t *tensor.Tensor) string {
 		}
 		return "[" + strings.Join(items, " ") + "]"
 	}
-	text := write(t.Shape)
-	if next != t.Len() {
-		return fmt.Sprintf("%d elements for the shape %v", t.Len(), t.Shape)
-	}
-	return text
+	return write(shape)
 }
 
 func texts(values ...string) (list [][]byte) {

@@ -59,6 +59,5 @@ func (d *draft) forget() {
 	d.delivery = Delivery{}
 	for i := range d.batch.Features {
 		d.batch.Features[i].Data = nil
-		d.batch.Features[i].Text = nil
 	}
 }
