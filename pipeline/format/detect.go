@@ -120,6 +120,12 @@ func (l *Library) Peek(ctx context.Context, blob storage.Blob) ([]byte, Compress
 	if err != nil {
 		return nil, "", err
 	}
+	return l.PeekFrom(ctx, blob, head)
+}
+
+// PeekFrom is Peek for a caller that has read the file's first bytes.
+func (l *Library) PeekFrom(ctx context.Context, blob storage.Blob, head []byte) ([]byte, Compression, error) {
+	head = head[:min(len(head), sniffSize)]
 	compression := compressionOf(head)
 	if compression == "" || l.identify(head).Certainty == Verified {
 		return head, "", nil

@@ -61,7 +61,11 @@ func (d *Dataset) reserveBlock(b *blocks, offset, size int64) (storage.Range, bo
 		d.refused.Store(clock())
 		return storage.Range{}, false
 	}
-	return storage.Range{Offset: start, Dst: make([]byte, length)}, true
+	block := make([]byte, length)
+	if d.bytes > smallDataset && length >= blockSize {
+		adviseHugePages(block)
+	}
+	return storage.Range{Offset: start, Dst: block}, true
 }
 
 // settleBlock keeps a reserved block if it was read and no other reader was quicker.

@@ -19,6 +19,8 @@ import (
 const (
 	localCheckEvery  = 250 * time.Millisecond
 	remoteCheckEvery = 5 * time.Second
+	// Among many files, checks come no more often than this for each, which leaves them a small share of a core.
+	checkSpacing = 100 * time.Microsecond
 )
 
 // fetcher does a load's I/O. Storage merges the ranges that lie near one another.
@@ -70,13 +72,14 @@ func (t *fetcher) fetch(ctx context.Context, l *loader, alloc memory.Allocator) 
 // planChecks sees to it that files read from blocks or copies are unchanged.
 func (t *fetcher) planChecks(l *loader, now int64) {
 	t.reads = t.reads[:0]
+	localEvery := max(localCheckEvery, checkSpacing*time.Duration(len(l.dataset.Files)))
 	for i, at := range l.visited {
 		f := l.dataset.Files[at]
 		if f.blocks.slots == nil && f.copies == nil {
 			continue
 		}
 		age := time.Duration(now - f.checked.Load())
-		if age > remoteCheckEvery || (i == 0 || age > localCheckEvery) && !f.original.Remote() {
+		if age > remoteCheckEvery || (i == 0 || age > localEvery) && !f.original.Remote() {
 			t.reads = append(t.reads, fileRead{file: f, blob: f.original})
 		}
 	}

@@ -52,10 +52,11 @@ func (d *Dataset) indexFile(ctx context.Context, info *storage.Info, dst io.Writ
 
 func (x *Indexer) run() error {
 	d := x.dataset
-	if err := x.readEdges(); err != nil {
+	stored, err := x.readEdges()
+	if err != nil {
 		return err
 	}
-	head, compression, err := d.Peek(x.ctx, x.original)
+	head, compression, err := d.PeekFrom(x.ctx, x.original, stored)
 	if err != nil {
 		return err
 	}
@@ -75,7 +76,8 @@ func (x *Indexer) run() error {
 	return x.flush()
 }
 
-func (x *Indexer) readEdges() error {
+// readEdges sets x.Edges and returns the file's first bytes.
+func (x *Indexer) readEdges() ([]byte, error) {
 	size := x.original.Size()
 	edges := make([]byte, min(size, 2*edgeSize))
 	head := edges[:min(size, edgeSize)]
@@ -84,10 +86,10 @@ func (x *Indexer) readEdges() error {
 		ranges = append(ranges, storage.Range{Offset: size - int64(len(tail)), Dst: tail})
 	}
 	if err := x.original.Read(x.ctx, ranges...); err != nil {
-		return err
+		return nil, err
 	}
 	x.Edges = xxh3.Hash128(edges).Bytes()
-	return nil
+	return head, nil
 }
 
 // Add takes the next row.

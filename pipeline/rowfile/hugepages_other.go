@@ -1,0 +1,5 @@
+//go:build !linux
+
+package rowfile
+
+func adviseHugePages([]byte) {}
