@@ -40,6 +40,20 @@ func (x *Extractor) checkNothingShifts(f *feature, source, from, to int) error {
 	return nil
 }
 
+// keepsRows is true if the cells of v, though all are missing, must line up with those of other sources or features.
+func (x *Extractor) keepsRows(f *feature, v *record.Value) bool {
+	if !x.grouped || v.Kind != record.Text || !f.Shape.Varies() {
+		return false
+	}
+	fields := x.fieldsOf(f)
+	for i := range fields {
+		if !x.lacks(f, &fields[i]) {
+			return true
+		}
+	}
+	return f.fillsGaps()
+}
+
 // fillsEachRow is true if f's default stands in for each row of a group, and not for the group.
 func (x *Extractor) fillsEachRow(f *feature) bool {
 	return x.grouped && f.Shape.Varies() && f.fillsGaps()

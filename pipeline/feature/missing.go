@@ -8,24 +8,7 @@ import (
 	"batchwell/pipeline/tensor"
 )
 
-// isMissing is true if v is missing as a whole, and not just some of its elements.
-func (x *Extractor) isMissing(f *feature, v *record.Value) bool {
-	if !x.lacks(f, v) {
-		return false
-	}
-	if !x.grouped || v.Kind != record.Text || !f.Shape.Varies() {
-		return true
-	}
-	// A group's rows must line up with those of other sources and features.
-	fields := x.fieldsOf(f)
-	for i := range fields {
-		if !x.lacks(f, &fields[i]) {
-			return false
-		}
-	}
-	return !f.fillsGaps()
-}
-
+// lacks is true if v is missing as a whole, and not just some of its elements.
 func (x *Extractor) lacks(f *feature, v *record.Value) bool {
 	switch v.Kind {
 	case record.Missing:

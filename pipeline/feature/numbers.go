@@ -70,6 +70,9 @@ func (n *numbers) exactType() tensor.DType {
 func (n *numbers) length(x *Extractor) (uint32, error) { return x.stackedLength(n.feature, n) }
 
 func (n *numbers) read(x *Extractor, source int, v *record.Value) error {
+	if v.Kind == record.Numbers && len(v.Valid) == 0 && n.Raw == nil && !n.Serialized {
+		return n.readStored(x, source, v)
+	}
 	v, err := x.opened(v)
 	switch {
 	case err != nil:
@@ -83,26 +86,27 @@ func (n *numbers) read(x *Extractor, source int, v *record.Value) error {
 	case n.hasCells(v):
 		return n.readCells(x, source, v)
 	}
-	return n.readStored(x, source, v)
+	return n.readNullable(x, source, v)
 }
 
 func (n *numbers) readStored(x *Extractor, source int, v *record.Value) error {
-	p := &x.part
 	// The parser's list can be eight times the size of its record.
-	if err := x.charge(v.Len(), v.DType.Size()); err != nil {
+	if err := x.charge(len(v.Data)/intSize, intSize); err != nil {
 		return err
 	}
+	x.part.DType = v.DType
+	x.part.Data = v.Data
+	return x.shapeValue(n.feature, source, v)
+}
+
+// readNullable reads a value that has nulls, or no numbers, as an empty list may be of any kind.
+func (n *numbers) readNullable(x *Extractor, source int, v *record.Value) error {
 	x.markNulls(v)
-	switch {
-	case v.Kind != record.Numbers && len(p.gaps) < v.Len():
+	if v.Kind != record.Numbers && len(x.part.gaps) < v.Len() {
 		return n.wrongKind(source, v)
-	case v.Kind != record.Numbers || len(p.gaps) > 0:
-		if err := n.widen(x, source, v); err != nil {
-			return err
-		}
-	default:
-		p.DType = v.DType
-		p.Data = v.Data
+	}
+	if err := n.widen(x, source, v); err != nil {
+		return err
 	}
 	return x.shapeValue(n.feature, source, v)
 }

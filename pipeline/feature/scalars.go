@@ -1,6 +1,8 @@
 package feature
 
 import (
+	"math"
+
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/tensor"
 )
@@ -9,24 +11,30 @@ import (
 // for all that is unusual, every error included, and leave it to extractStacked.
 
 func (n *numbers) putScalars(x *Extractor) bool {
+	if n.mean != nil {
+		return n.putStandardised(x)
+	}
 	dst := x.column(n.feature).Slot(x.slot)
 	dtype := n.DType
 	size := dtype.Size()
 	fields := x.fieldsOf(n.feature)
-	if n.mean == nil {
-		for i := range fields {
-			if !putScalar(dst[i*size:], dtype, &fields[i]) {
-				return false
-			}
+	for i := range fields {
+		if !putScalar(dst[i*size:], dtype, &fields[i]) {
+			return false
 		}
-		return true
 	}
+	return true
+}
+
+func (n *numbers) putStandardised(x *Extractor) bool {
+	dst := x.column(n.feature).Slot(x.slot)
+	fields := x.fieldsOf(n.feature)
 	var stored [1]float64
 	for i := range fields {
 		if !putScalar(tensor.BytesOf(stored[:]), tensor.Float64, &fields[i]) {
 			return false
 		}
-		if !dtype.PutFloat(dst[i*size:], n.standardise(i, stored[0])) {
+		if !n.DType.PutFloat(dst[i*n.DType.Size():], n.standardise(i, stored[0])) {
 			return false
 		}
 	}
@@ -34,14 +42,23 @@ func (n *numbers) putScalars(x *Extractor) bool {
 }
 
 func putScalar(dst []byte, dtype tensor.DType, v *record.Value) bool {
-	switch v.Kind {
-	case record.Text:
-		return len(v.Bytes) == 1 && putCell(dst, dtype, dtype, v.Notation, v.Bytes[0])
-	case record.Numbers:
-		number := v.Tensor()
-		return len(v.Data) == v.DType.Size() && isPlain(v) && dtype.Put(dst, &number, 0)
+	if v.Kind == record.Text && len(v.Bytes) == 1 {
+		if dtype.IsFloat() {
+			number, ok := v.Notation.Float(v.Bytes[0])
+			if ok && math.Abs(number) <= tensor.MaxRounded {
+				return dtype.PutFloat(dst, number)
+			}
+		}
+		return putCell(dst, dtype, dtype, v.Notation, v.Bytes[0])
 	}
-	return false
+	if v.Kind != record.Numbers || len(v.Data) != v.DType.Size() || !isPlain(v) {
+		return false
+	}
+	if v.DType == tensor.Int64 {
+		return dtype.PutInt(dst, tensor.View[int64](v.Data)[0])
+	}
+	number := v.Tensor()
+	return dtype.Put(dst, &number, 0)
 }
 
 // isPlain is true for a flat run of elements, none of them null.

@@ -25,6 +25,14 @@ type part struct {
 	gaps []int
 }
 
+func (p *part) reset() {
+	p.Data = nil
+	p.Text = nil
+	p.Shape = p.Shape[:0]
+	p.items = p.items[:0]
+	p.gaps = p.gaps[:0]
+}
+
 // outline is the shape of a value, and of each of its items if it is a list.
 type outline struct {
 	shape tensor.Shape
@@ -65,13 +73,13 @@ func (x *Extractor) stack(
 // readPart sets x.part to the value of one of f's sources, with defaults for what is missing.
 func (x *Extractor) readPart(f *feature, k stackable, source int) error {
 	p := &x.part
-	*p = part{Tensor: tensor.Tensor{Shape: p.Shape[:0]}, items: p.items[:0], gaps: p.gaps[:0]}
+	p.reset()
 	v := x.field(f, source)
 	if v.Kind == record.Missing && x.fillsEachRow(f) {
 		v = x.emptyRows()
 	}
 	var err error
-	if x.isMissing(f, v) {
+	if x.lacks(f, v) && !x.keepsRows(f, v) {
 		err = x.standIn(f, source, v)
 	} else {
 		err = k.read(x, source, v)
