@@ -57,9 +57,9 @@ func (n Notation) diagnose(text []byte) (cause, hint string) {
 	return "", `use "dtype": "string" or a "vocabulary" for text; if it marks a missing value, list it in csv.missing`
 }
 
-// orAsList is the end of a hint for text that may be one number or several.
+// orAsList is the end of a hint for text that may be one number or several integers.
 func orAsList(text []byte) string {
-	if !isListOfNumbers(text) {
+	if bytes.Contains(text, []byte(".")) || !isListOfNumbers(text) {
 		return ""
 	}
 	return "; " + listHint + withSeparator(text)

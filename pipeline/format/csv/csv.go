@@ -40,7 +40,7 @@ func (f Format) Open(ctx context.Context, r *format.Request) (record.Source, err
 }
 
 // Version implements rowfile.Format.
-func (Format) Version() int { return 2 }
+func (Format) Version() int { return 3 }
 
 // Index implements rowfile.Format.
 func (Format) Index(ctx context.Context, x *rowfile.Indexer) error {

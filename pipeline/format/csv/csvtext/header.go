@@ -1,6 +1,7 @@
 package csvtext
 
 import (
+	"bytes"
 	"slices"
 
 	"batchwell/pipeline/fault"
@@ -70,4 +71,19 @@ func (s *scanner) takeHeader(o outline) error {
 	s.header = repeatedHeader{mayBeRecord: !o.headerIsNoValue(), stated: s.options.Header != nil}
 	s.header.watch(t.Header, row.text)
 	return nil
+}
+
+// countRules is 1 if the rows below a header start with a line of dashes, as in Markdown and SQL clients.
+func (s *scanner) countRules(rows sample) int {
+	if s.table.Width < 2 || len(rows) == 0 || rows[0].afterBlank {
+		return 0
+	}
+	line := rows[0].text
+	rest := bytes.Trim(line, "-+: \r\n"+string(rune(s.table.Delimiter)))
+	if len(rest) > 0 || !bytes.Contains(line, []byte("---")) {
+		return 0
+	}
+	s.table.warn("left out the dashes below the header, on line %d", s.lineOf(rows[0]))
+	s.table.Misread = restartStep("served the dashes below this file's header as a record")
+	return 1
 }

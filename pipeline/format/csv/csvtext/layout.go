@@ -33,8 +33,9 @@ func (s *scanner) findLayout() error {
 		if err := s.takeHeader(o); err != nil {
 			return err
 		}
-		records = records[1:]
-		start += len(first.text)
+		headerRows := 1 + s.countRules(o.rows[1:])
+		records = o.rows[headerRows:]
+		start = o.rows[:headerRows].end()
 	}
 	if t.Width > maxColumns {
 		return tooWide(s.lineOf(first))

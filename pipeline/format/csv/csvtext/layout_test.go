@@ -39,6 +39,8 @@ func TestSavedFormsGiveOneTable(t *testing.T) {
 			want: clean,
 		},
 		{name: "many titles", text: "a\nb\nc\nd\ne\npet,age\ncat,3\ndog,11\n", want: clean},
+		{name: "dashes", text: "pet,age\n---,---\ncat,3\ndog,11\n", want: clean},
+		{name: "SQL dashes", text: " pet | age\n-----+----\n cat |   3\n dog |  11\n", want: clean},
 		{name: "header as a comment", text: "# pet,age\ncat,3\ndog,11\n", want: clean},
 		{name: "header repeated", text: "pet,age\ncat,3\npet,age\n\ufeff\"PET\",\"Age\"\r\ndog,11\n", want: clean},
 		{

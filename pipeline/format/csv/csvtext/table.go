@@ -63,10 +63,13 @@ func (t *Table) warn(format string, args ...any) {
 	t.Warnings = append(t.Warnings, fmt.Sprintf(format, args...))
 }
 
-// misread says what the release of version 1 cursors made of the file, and which setting still does so.
-func (t *Table) misread(fault, setting string) {
-	t.Misread = fmt.Sprintf("the release that gave the cursor %s: start the epoch again without the cursor, "+
-		"or set %s to read the file as before", fault, setting)
+// misread takes what the release of version 1 cursors made of the file, and the setting that still does so.
+func (t *Table) misread(reading, setting string) {
+	t.Misread = fmt.Sprintf("%s, or set %s to read the file as before", restartStep(reading), setting)
+}
+
+func restartStep(reading string) string {
+	return "the release that gave the cursor " + reading + ": start the epoch again without the cursor"
 }
 
 // Fold maps column names that differ only in case to one text.
