@@ -52,6 +52,8 @@ type Value struct {
 type Entry struct {
 	Key   spec.Key
 	Value Value
+	// Problem is why a reader bound to this key, or to a path into it, would refuse the record.
+	Problem error
 }
 
 // Len is the number of elements.

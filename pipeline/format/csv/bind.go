@@ -126,8 +126,8 @@ func (t *table) firstRowHolds(key spec.Key) bool { return newColumnNames(t.First
 func (t *table) namedElsewhere(key spec.Key) *fault.Error {
 	for _, row := range t.OtherHeaders {
 		if row.Line != t.HeaderLine && newColumnNames(row.Names).has(key) {
-			return fault.New(fault.BadData, "header_unclear", "the table has no column %s, but line %d holds that name: %s",
-				key, row.Line, fault.List(row.Names)).
+			return fault.New(fault.BadData, "header_unclear",
+				"the table has no column %s, but line %d holds that name: %s", key, row.Line, fault.List(row.Names)).
 				WithHint("if that line is the header, set csv.skip_rows to %d", row.Line-1).
 				At(fault.Place{File: t.path(), Line: row.Line})
 		}

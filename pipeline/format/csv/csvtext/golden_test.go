@@ -50,7 +50,8 @@ func describeLayout(text string) []string {
 	}
 	decimal := []string{"point", "comma", "either"}[r.Decimal]
 	lines := []string{
-		fmt.Sprintf("  delimiter %q, decimal %s, bare quotes %v, padded %v", r.Delimiter, decimal, r.BareQuotes, r.Padded),
+		fmt.Sprintf("  delimiter %q, decimal %s, bare quotes %v, padded %v",
+			r.Delimiter, decimal, r.BareQuotes, r.Padded),
 		fmt.Sprintf("  header %q, guessed %v, warnings %d, misread %v",
 			r.Header, r.Guessed, len(r.Warnings), r.Misread != ""),
 	}

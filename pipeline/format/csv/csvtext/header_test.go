@@ -52,7 +52,10 @@ func TestHeader(t *testing.T) {
 			name: "group names above the header", text: "Who,,How old\npet,kind,age\ntom,cat,3\n",
 			want: "[pet~kind~age] tom~cat~3",
 		},
-		{name: "few group names", text: "Who,Size,,,\na,b,c,d,e\n1,2,3,4,5\n6,7,8,9,0\n", want: "[a~b~c~d~e] 1~2~3~4~5 / 6~7~8~9~0"},
+		{
+			name: "few group names", text: "Who,Size,,,\na,b,c,d,e\n1,2,3,4,5\n6,7,8,9,0\n",
+			want: "[a~b~c~d~e] 1~2~3~4~5 / 6~7~8~9~0",
+		},
 		{name: "units are no header", text: "x,y\nm,kg\n1,2\n", want: "[x~y] ? m~kg / 1~2"},
 	})
 }

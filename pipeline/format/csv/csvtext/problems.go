@@ -13,8 +13,8 @@ import (
 // The lines in these errors count from the row's first.
 
 const (
-	quotingHint = "put a cell that holds quotes, delimiters or line breaks in quotes, and double each quote inside it; " +
-		bareHint
+	quotingHint = "put a cell that holds quotes, delimiters or line breaks in quotes, " +
+		"and double each quote inside it; " + bareHint
 	badRowHint = `%s, or skip such rows with "on_error": "skip"; if every row fails, set csv.delimiter or csv.skip_rows`
 )
 

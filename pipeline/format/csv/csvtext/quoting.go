@@ -89,7 +89,8 @@ func (s *scanner) warnOfJoinedLines(row []byte) {
 	}
 	if s.pattern.looksLikeRows(t.Dialect, row) {
 		lines := t.CountLines(trimLineEnd(row))
-		t.warn("lines %d to %d look like rows, but quotes make them one record; %s", s.at.Line, s.at.Line+lines, bareHint)
+		t.warn("lines %d to %d look like rows, but quotes make them one record; %s",
+			s.at.Line, s.at.Line+lines, bareHint)
 		s.joinsTold = true
 	}
 }

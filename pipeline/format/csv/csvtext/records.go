@@ -74,7 +74,8 @@ func (s *scanner) noteTotals(row []byte) {
 	if err != nil || isFirst || !record.IsAnyOf(cells[0], totalsLabels) {
 		return
 	}
-	if usedCells(cells) > 1 && !slices.ContainsFunc(cells[1:], func(cell []byte) bool { return kindOf(cell) > figures }) {
+	isText := func(cell []byte) bool { return kindOf(cell) > figures }
+	if usedCells(cells) > 1 && !slices.ContainsFunc(cells[1:], isText) {
 		s.table.TotalsOffset = s.at.Offset
 	}
 }

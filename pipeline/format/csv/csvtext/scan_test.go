@@ -96,7 +96,8 @@ func TestLimitsStopTheReading(t *testing.T) {
 	} {
 		rest := &endless{text: c.repeated}
 		_, err := Scan(io.MultiReader(strings.NewReader(c.start), rest), options, func(_, _ int64) error { return nil })
-		if describe(err) != "fatal limit_exceeded at "+c.want || !strings.Contains(err.Error(), c.flag) || rest.read > 1<<20 {
+		isRefused := describe(err) == "fatal limit_exceeded at "+c.want && strings.Contains(err.Error(), c.flag)
+		if !isRefused || rest.read > 1<<20 {
 			t.Errorf("repeating %q: got %v after %d bytes, want %s at %s", c.repeated, err, rest.read, c.flag, c.want)
 		}
 	}

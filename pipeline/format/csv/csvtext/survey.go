@@ -14,7 +14,8 @@ type quoteSurvey struct {
 
 	// needed rows have the table's width only with quoting, and escaped ones double a quote inside quotes.
 	needed, escaped tally
-	// bare lines have a quote that no writer of quoted cells would leave. The broken among them are no row with quoting.
+	// bare lines have a quote that no writer of quoted cells would leave.
+	// The broken among them are no row with quoting.
 	bare, broken tally
 	// joined rows are one with quoting, and several without.
 	joined tally
