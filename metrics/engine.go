@@ -32,7 +32,8 @@ func (s EngineStats) collect(out chan<- prometheus.Metric) {
 	emit(counter, "batchwell_cache_damaged_total", "Cache entries found damaged and decoded again.", s.CacheDamaged)
 	emit(gauge, "batchwell_cache_bytes", "Size of the cache's entries.", s.CacheBytes)
 	emit(gauge, "batchwell_cache_capacity_bytes", "Size the cache may grow to.", s.CacheCapacity)
-	emit(gauge, "batchwell_cache_entries", "Entries in the cache: images, and the rest of the records that hold them.", s.CacheEntries)
+	emit(gauge, "batchwell_cache_entries", "Entries in the cache: images, and the rest of the records that hold them.",
+		s.CacheEntries)
 
 	memory := prometheus.NewDesc("batchwell_memory_used_bytes", "Bytes of the budget in use.", []string{"use"}, nil)
 	for use, bytes := range s.Memory {

@@ -22,7 +22,8 @@ type Metrics struct {
 // New makes the metrics in a registry of their own.
 func New() *Metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m := &Metrics{registry: registry, factory: promauto.With(registry)}
 	m.serving, m.work = m.newServing(), m.newWork()
 	return m

@@ -38,7 +38,8 @@ func (m *Metrics) newServing() serving {
 			Name: "batchwell_http_requests_total", Help: "Requests, counted when their status is sent.",
 		}, []string{"method", "route", "status"}),
 		latency: m.factory.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "batchwell_http_response_seconds", Help: "Time until the status is sent: for a stream, until its first batch.",
+			Name: "batchwell_http_response_seconds", Help: "Time until the status is sent: for a stream, until " +
+				"its first batch.",
 			Buckets: prometheus.ExponentialBuckets(0.001, 4, 9),
 		}, []string{"route"}),
 		errors: m.counters("batchwell_errors_total", "Problems sent to clients, as a response or inside a stream.",

@@ -30,7 +30,8 @@ type work struct {
 
 func (m *Metrics) newWork() work {
 	w := work{
-		skipped:       m.counters("batchwell_skipped_records_total", "Bad records that on_error left out of a batch.", "code"),
+		skipped: m.counters("batchwell_skipped_records_total", "Bad records that on_error left out of a batch.",
+			"code"),
 		imageWarnings: m.counter("batchwell_image_warnings_total", "Flaws in JPEGs that the decoder recovered from."),
 	}
 	stages := m.counters("batchwell_stage_seconds_total", "Time spent making batches.", "stage")

@@ -42,7 +42,8 @@ func (e *Engine) compile(ctx context.Context, b *keep.Build, s *spec.Spec, files
 	began := time.Now()
 	c := &compiler{engine: e, ctx: ctx, files: files, account: e.kept.NewAccount()}
 	c.plan = &stream.Plan{Spec: s.Clone()}
-	c.scanner = stream.Scanner{Resources: e.resources, Memory: e.resources.Memory, Progress: func(done, total int64) { b.Report(done, total, "records") }}
+	c.scanner = stream.Scanner{Resources: e.resources, Memory: e.resources.Memory}
+	c.scanner.Progress = func(done, total int64) { b.Report(done, total, "records") }
 	if e.cache != nil {
 		c.plan.Images = e.cache.View()
 		c.plan.Rows = e.cache.UncountedView()
@@ -102,7 +103,9 @@ func (c *compiler) index() error {
 
 func (c *compiler) inferInput() infer.Input {
 	config := c.engine.config
-	return infer.Input{Data: c.plan.Source, Scanner: c.scanner, Tree: config.Tree, Limits: config.Limits, Derived: c.engine.derived}
+	return infer.Input{
+		Data: c.plan.Source, Scanner: c.scanner, Tree: config.Tree, Limits: config.Limits, Derived: c.engine.derived,
+	}
 }
 
 func (c *compiler) inferFeatures() (err error) {

@@ -79,15 +79,15 @@ func (e *Engine) holdOutcome(ctx context.Context, s *spec.Spec) (*keep.Hold[*out
 	if err != nil {
 		return nil, err
 	}
+	key := s.ID() + files.key()
+	prepare := func(ctx context.Context, b *keep.Build) (*outcome, error) { return e.prepare(ctx, b, s, files) }
 	asked := time.Now()
 	for {
 		if opening, _ := e.outcomes.Count(); opening >= maxOpening {
 			return nil, fault.New(fault.Overloaded, "overloaded", "%d datasets are being indexed already", maxOpening).
 				WithHint("try again shortly")
 		}
-		hold, err := e.outcomes.Get(ctx, s.ID()+files.key(), func(ctx context.Context, b *keep.Build) (*outcome, error) {
-			return e.prepare(ctx, b, s, files)
-		})
+		hold, err := e.outcomes.Get(ctx, key, prepare)
 		if err != nil {
 			return nil, err
 		}

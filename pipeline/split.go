@@ -70,7 +70,8 @@ func (c *compiler) manifestKey() (*spec.Key, error) {
 		found = fmt.Sprintf("%d of the table's columns name images", len(columns))
 	}
 	name, _ := json.Marshal(decoded) // A key always encodes.
-	return nil, fault.New(fault.Invalid, "invalid_spec", "split needs split_by to keep each image of %v on one side: %s",
+	return nil, fault.New(fault.Invalid, "invalid_spec",
+		"split needs split_by to keep each image of %v on one side: %s",
 		decoded, found).
 		WithHint(`add "split_by": %s to every spec that splits these files`, name).
 		At(fault.Place{File: c.plan.Source.Describe().FirstFile})
@@ -95,7 +96,9 @@ func position(schema record.Schema, key spec.Key) int {
 	if exact := slices.Index(keys, key); exact >= 0 {
 		return exact
 	}
-	return slices.IndexFunc(keys, func(k spec.Key) bool { return strings.EqualFold(k.Name, strings.TrimSpace(key.Name)) })
+	return slices.IndexFunc(keys, func(k spec.Key) bool {
+		return strings.EqualFold(k.Name, strings.TrimSpace(key.Name))
+	})
 }
 
 // splitBy asks for the hash of each record's value, which serves every share of the same key.

@@ -15,6 +15,7 @@ import (
 	"batchwell/pipeline/keep"
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/order"
+	"batchwell/pipeline/stream"
 )
 
 // writeNumbers writes a table whose column v has each row's number, or text in the bad rows.
@@ -55,7 +56,8 @@ func TestSkippingNamesEachRecordAndKeepsBatchCounts(t *testing.T) {
 	}
 	w.refuse(one(number, `"on_error": "skip", "max_skipped": 2`), "too_many_skipped", "record 3", "max_skipped")
 	w.refuse(one(number, `"on_error": "skip", "max_skipped": 2, "batch": {"size": 1}`), "too_many_skipped", "record 3")
-	if got := w.served(one(number, `"on_error": "skip", "max_skipped": 3`), order.Params{Epochs: new(int64(2))}); len(got) != 2 {
+	if got := w.served(one(number, `"on_error": "skip", "max_skipped": 3`),
+		order.Params{Epochs: new(int64(2))}); len(got) != 2 {
 		t.Errorf("the count of skipped records did not start again with the epoch: %v", got)
 	}
 }
@@ -75,7 +77,8 @@ func TestSplitsAreDisjointAndComplete(t *testing.T) {
 	for _, by := range []string{"", `, "split_by": "user"`} {
 		train, rest := part(`"split": [0, 0.8]`+by), part(`"split": [0.8, 1]`+by)
 		all := slices.Sorted(slices.Values(slices.Concat(train, rest)))
-		if !slices.Equal(all, part(`"split": [0, 1]`)) || len(all) != 1000 || len(rest) == 0 || !slices.IsSorted(train) {
+		if !slices.Equal(all, part(`"split": [0, 1]`)) || len(all) != 1000 || len(rest) == 0 ||
+			!slices.IsSorted(train) {
 			t.Errorf("split%s: %d and %d records", by, len(train), len(rest))
 		}
 		sharesAUser := slices.ContainsFunc(rest, func(r int64) bool { return slices.Contains(train, r%50) })
@@ -89,8 +92,11 @@ func TestACursorIsRefusedOnAnotherSplit(t *testing.T) {
 	w := newWorld(t)
 	w.writeNumbers(100)
 	var cursor string
-	w.must(w.each(one(number, `"split": [0, 0.5]`), order.Params{Limit: new(int64(1))}, func(b *batch.Batch) { cursor = b.Cursor }))
-	if rest := w.served(one(number, `"split": [0, 0.5]`), order.Params{Cursor: cursor}); len(slices.Concat(rest...)) != 50-32 {
+	w.must(w.each(one(number, `"split": [0, 0.5]`), order.Params{Limit: new(int64(1))}, func(b *batch.Batch) {
+		cursor = b.Cursor
+	}))
+	if rest := w.served(one(number, `"split": [0, 0.5]`),
+		order.Params{Cursor: cursor}); len(slices.Concat(rest...)) != 50-32 {
 		t.Errorf("resumed with %v", rest)
 	}
 	err := w.each(one(number, `"split": [0.5, 1]`), order.Params{Cursor: cursor}, func(*batch.Batch) {})
@@ -101,7 +107,8 @@ func TestACursorIsRefusedOnAnotherSplit(t *testing.T) {
 
 // Users' checkpoints hold cursors, which hold this hash.
 func TestSplitFingerprintIsPinned(t *testing.T) {
-	if got := fmt.Sprintf("%x", fingerprintWith([16]byte{1}, []float64{0, 0.8}, nil)); got != "842c128cff462e0e8749ca0bdea8bd0a" {
+	if got := fmt.Sprintf("%x",
+		fingerprintWith([16]byte{1}, []float64{0, 0.8}, nil)); got != "842c128cff462e0e8749ca0bdea8bd0a" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -114,9 +121,10 @@ func TestBucketsPadLess(t *testing.T) {
 	}
 	w.examples("d", records...)
 	padded := func(batchKeys string) (elements, served int) {
-		w.must(w.each(one(number+`, "shape": [-1]`, `"batch": {"size": 16`+batchKeys+`}`), order.Params{Shuffle: new(true)}, func(b *batch.Batch) {
-			elements, served = elements+b.Features[0].Len(), served+len(b.Records)
-		}))
+		w.must(w.each(one(number+`, "shape": [-1]`, `"batch": {"size": 16`+batchKeys+`}`),
+			order.Params{Shuffle: new(true)}, func(b *batch.Batch) {
+				elements, served = elements+b.Features[0].Len(), served+len(b.Records)
+			}))
 		return elements, served
 	}
 	plain, _ := padded("")
@@ -136,14 +144,15 @@ func TestCheckListsEveryBadRecordInOrder(t *testing.T) {
 		dataset, err := w.open(text)
 		w.must(err)
 		var bad []int64
-		summary, err := dataset.Check(t.Context(), func(event CheckEvent) error {
+		summary, err := dataset.Check(t.Context(), func(event stream.CheckEvent) error {
 			if event.Bad != nil && event.Bad.File != "" {
 				bad = append(bad, *event.Bad.Record)
 			}
 			return nil
 		})
 		dataset.Close()
-		if err != nil || !slices.Equal(bad, want) || summary != (CheckSummary{dataset.Describe().Records, int64(len(want))}) {
+		if err != nil || !slices.Equal(bad, want) ||
+			summary != (stream.CheckSummary{Records: dataset.Describe().Records, Bad: int64(len(want))}) {
 			t.Errorf("%s: found %v, %+v, %v", text, bad, summary, err)
 		}
 	}
@@ -157,7 +166,8 @@ func TestRecordShowsWhatWillNotDecode(t *testing.T) {
 	defer dataset.Close()
 	view, err := dataset.Record(t.Context(), 1)
 	w.must(err)
-	if got := fmt.Sprint(view.File, *view.Offset > 0, view.Values["n"].Values, view.Values["v"].Values); got != "dtrue [7] [{2  [255 254]}]" {
+	if got := fmt.Sprint(view.File, *view.Offset > 0, view.Values["n"].Values,
+		view.Values["v"].Values); got != "dtrue [7] [{2  [255 254]}]" {
 		t.Errorf("got %s", got)
 	}
 	if _, err := dataset.Record(t.Context(), 2); err == nil || fault.From(err).Kind != fault.NotFound {
@@ -187,10 +197,11 @@ func TestAPanicEndsOneStream(t *testing.T) {
 	dataset, err := w.open(one(number))
 	w.must(err)
 	defer dataset.Close()
-	stream, err := dataset.Stream(t.Context(), order.Params{Shards: 1, Stride: 1}, func(*batch.Batch, memory.Allocator) (net.Buffers, error) { panic("bug") })
+	batches, err := dataset.Stream(t.Context(), order.Params{Shards: 1, Stride: 1},
+		func(*batch.Batch, memory.Allocator) (net.Buffers, error) { panic("bug") })
 	w.must(err)
-	defer stream.Close()
-	if _, err := stream.Next(); err == nil || fault.From(err).Kind != fault.Internal {
+	defer batches.Close()
+	if _, err := batches.Next(); err == nil || fault.From(err).Kind != fault.Internal {
 		t.Errorf("got %v", err)
 	}
 	w.expect(one(number), "v=[0 1 2]")
@@ -198,12 +209,14 @@ func TestAPanicEndsOneStream(t *testing.T) {
 
 // padTo makes each batch of one record take this many megabytes.
 func padTo(megabytes int) string {
-	return one(fmt.Sprintf(`"dtype": "uint8", "shape": [-1], "pad_to": %d`, megabytes*1_000_000), `"batch": {"size": 1}`)
+	return one(fmt.Sprintf(`"dtype": "uint8", "shape": [-1], "pad_to": %d`, megabytes*1_000_000),
+		`"batch": {"size": 1}`)
 }
 
 func TestAGibibyteAdmitsEightLargeStreamsAndThenRefuses(t *testing.T) {
 	// The second holds its 20 MB twice: before padding and after.
-	unpadded := one(`"from": "list", "raw": {"dtype": "uint8"}, "dtype": "float32", "shape": [-1]`, `"batch": {"size": 5}`)
+	unpadded := one(`"from": "list", "raw": {"dtype": "uint8"}, "dtype": "float32", "shape": [-1]`,
+		`"batch": {"size": 5}`)
 	for _, text := range []string{padTo(20), unpadded} {
 		w := newWorld(t, func(c *Config) { c.MemoryLimit, c.CacheSize = 1<<30, 1<<28 })
 		w.examples("d", slices.Repeat([]fields{{"v": []int64{1}, "list": [][]byte{make([]byte, 1_000_000)}}}, 20)...)
@@ -216,22 +229,23 @@ func (w *world) admitsEight(text string) {
 	dataset, err := w.open(text)
 	w.must(err)
 	defer dataset.Close()
-	var running []*Stream
+	var running []*stream.Stream
 	for err == nil && len(running) < 50 {
-		var stream *Stream
-		stream, err = dataset.Stream(t.Context(), order.Params{Shards: 1, Stride: 1}, noMessage)
+		var batches *stream.Stream
+		batches, err = dataset.Stream(t.Context(), order.Params{Shards: 1, Stride: 1}, noMessage)
 		w.must(err)
-		defer stream.Close()
-		if _, err = stream.Next(); err == nil {
-			running = append(running, stream)
+		defer batches.Close()
+		_, err = batches.Next()
+		if err == nil {
+			running = append(running, batches)
 		}
 	}
 	if len(running) < 8 || err == nil || fault.From(err).Kind != fault.Overloaded {
 		t.Fatalf("%d streams were admitted, then: %v", len(running), err)
 	}
-	for _, stream := range running {
+	for _, batches := range running {
 		for range 3 {
-			_, err := stream.Next()
+			_, err := batches.Next()
 			w.must(err)
 		}
 	}
@@ -248,7 +262,8 @@ func TestAStreamWhoseBatchesGrowSlowsDownInsteadOfFailing(t *testing.T) {
 	w := newWorld(t, func(c *Config) { c.MemoryLimit = 128 << 20 })
 	records := slices.Repeat([]fields{{"v": texts("x")}}, 3)
 	w.examples("d", append(records, slices.Repeat([]fields{{"v": [][]byte{make([]byte, 2<<20)}}}, 8)...)...)
-	got := w.served(one(`"raw": {"dtype": "uint8"}, "dtype": "int64", "shape": [-1]`, `"batch": {"size": 1}`), order.Params{})
+	got := w.served(one(`"raw": {"dtype": "uint8"}, "dtype": "int64", "shape": [-1]`, `"batch": {"size": 1}`),
+		order.Params{})
 	if all := slices.Concat(got...); len(all) != 11 || !slices.IsSorted(all) {
 		t.Errorf("served %v", got)
 	}
@@ -288,19 +303,20 @@ func TestARunningStreamWaitsForMemoryThatOthersGiveUp(t *testing.T) {
 	w := newWorld(t, func(c *Config) { c.MemoryLimit = 128 << 20 })
 	w.examples("growing", fields{"v": texts("x")}, fields{"v": [][]byte{make([]byte, 5<<19)}})
 	w.writeNumbers(100)
-	start := func(text string) *Stream {
+	start := func(text string) *stream.Stream {
 		dataset, err := w.open(text)
 		w.must(err)
 		t.Cleanup(dataset.Close)
-		stream, err := dataset.Stream(t.Context(), order.Params{Shards: 1, Stride: 1, Epochs: new(int64)}, noMessage)
+		batches, err := dataset.Stream(t.Context(), order.Params{Shards: 1, Stride: 1, Epochs: new(int64)}, noMessage)
 		w.must(err)
-		_, err = stream.Next()
+		_, err = batches.Next()
 		w.must(err)
-		return stream
+		return batches
 	}
 	large := start(padTo(15))
 	defer large.Close()
-	growing := start(`{"files": "growing", "features": {"v": {"raw": {"dtype": "uint8"}, "dtype": "int64", "shape": [-1]}}, "batch": {"size": 1}}`)
+	growing := start(`{"files": "growing", "features": {"v": {"raw": {"dtype": "uint8"}, "dtype": "int64", ` +
+		`"shape": [-1]}}, "batch": {"size": 1}}`)
 	done := make(chan error)
 	go func() {
 		_, err := growing.Next()
@@ -327,9 +343,10 @@ func TestAStreamGivesBackWhatOneLargeBatchTook(t *testing.T) {
 	small := slices.Repeat([]fields{{"v": texts("x")}}, 50)
 	w.examples("d", append([]fields{{"v": [][]byte{make([]byte, 20<<20)}}}, small...)...)
 	var held []int64
-	w.must(w.each(one(`"raw": {"dtype": "uint8"}, "shape": [-1]`, `"batch": {"size": 1}`), order.Params{}, func(*batch.Batch) {
-		held = append(held, w.engine.resources.Memory.Used())
-	}))
+	w.must(w.each(one(`"raw": {"dtype": "uint8"}, "shape": [-1]`, `"batch": {"size": 1}`), order.Params{},
+		func(*batch.Batch) {
+			held = append(held, w.engine.resources.Memory.Used())
+		}))
 	if held[0] < 40<<20 || held[50] > 5<<20 {
 		t.Errorf("the stream held %d bytes, and at last %d", held[0], held[50])
 	}

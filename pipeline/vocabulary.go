@@ -68,7 +68,8 @@ func (c *compiler) distinctValues(name string) *column.Column {
 	values := map[string]struct{}{}
 	c.afterColumns = append(c.afterColumns, func() error {
 		if len(values) == 0 && c.plan.Order.Records > 0 {
-			return fault.New(fault.BadData, "empty_vocabulary", "the vocabulary's files hold no strings under %v", f.From).
+			return fault.New(fault.BadData, "empty_vocabulary", "the vocabulary's files hold no strings under %v",
+				f.From).
 				WithHint(`check "from" and the vocabulary's "files"; integers need no vocabulary`).At(place)
 		}
 		c.collected[name] = slices.AppendSeq([]string{}, maps.Keys(values))

@@ -169,7 +169,8 @@ func (w *world) refuse(text, code string, phrases ...string) {
 		return
 	}
 	problem := fault.From(err)
-	if problem.Code != code || problem.Hint == "" || slices.ContainsFunc(phrases, func(p string) bool { return !strings.Contains(err.Error(), p) }) {
+	if problem.Code != code || problem.Hint == "" ||
+		slices.ContainsFunc(phrases, func(p string) bool { return !strings.Contains(err.Error(), p) }) {
 		w.Errorf("%.500s\n got %s: %v\nwant %s with %q and a hint", text, problem.Code, err, code, phrases)
 	}
 }
@@ -240,7 +241,8 @@ func texts(values ...string) (list [][]byte) {
 func greyPNG(rows ...[]byte) []byte {
 	var encoded bytes.Buffer
 	width := len(rows[0])
-	if err := png.Encode(&encoded, &image.Gray{Pix: slices.Concat(rows...), Stride: width, Rect: image.Rect(0, 0, width, len(rows))}); err != nil {
+	grey := &image.Gray{Pix: slices.Concat(rows...), Stride: width, Rect: image.Rect(0, 0, width, len(rows))}
+	if err := png.Encode(&encoded, grey); err != nil {
 		panic(err)
 	}
 	return encoded.Bytes()

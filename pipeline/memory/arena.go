@@ -83,7 +83,10 @@ func (a *Arena) Free() int64 {
 	if charged > 0 {
 		a.Account.Refund(charged)
 	}
-	a.buffers, a.block, a.asked, a.charged = a.buffers[:0], nil, 0, 0
+	a.buffers = a.buffers[:0]
+	a.block = nil
+	a.asked = 0
+	a.charged = 0
 	return charged
 }
 

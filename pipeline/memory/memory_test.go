@@ -11,7 +11,8 @@ import (
 func TestPooledBuffersAreAlignedAndWasteLittle(t *testing.T) {
 	for n := 1; n < 8<<20; n += n/7 + 1 {
 		buffer := Get(n)
-		if len(buffer) != n || int64(cap(buffer)) != Footprint(n) || cap(buffer) > max(256, n+n/8+1) || uintptr(unsafe.Pointer(&buffer[0]))%alignment != 0 {
+		if len(buffer) != n || int64(cap(buffer)) != Footprint(n) || cap(buffer) > max(256, n+n/8+1) ||
+			uintptr(unsafe.Pointer(&buffer[0]))%alignment != 0 {
 			t.Fatalf("Get(%d) has length %d and capacity %d at %p", n, len(buffer), cap(buffer), buffer)
 		}
 		Put(buffer)

@@ -63,8 +63,10 @@ func TestEveryCutOrChangedCursorIsRefused(t *testing.T) {
 	data := Data{Records: 100, BatchSize: 8}
 	text := stream(t, data, Params{})[3].Cursor
 	for i := range text {
-		for _, damaged := range []string{text[:i] + string(text[i]^1) + text[i+1:], text[:i] + text[i+1:], text[:max(i, 1)]} {
-			if _, err := NewSchedule(data, withDefaults(Params{Cursor: damaged})); fault.From(err).Code != "invalid_cursor" {
+		for _, damaged := range []string{text[:i] + string(text[i]^1) + text[i+1:], text[:i] + text[i+1:],
+			text[:max(i, 1)]} {
+			if _, err := NewSchedule(data,
+				withDefaults(Params{Cursor: damaged})); fault.From(err).Code != "invalid_cursor" {
 				t.Errorf("%q gave %v", damaged, err)
 			}
 		}
@@ -82,7 +84,8 @@ func FuzzCursor(f *testing.F) {
 	f.Fuzz(func(t *testing.T, raw []byte, start, stride, shards int64) {
 		for _, data := range []Data{plain, bucketed} {
 			for _, text := range []string{string(raw), signed(raw)} {
-				s, err := NewSchedule(data, Params{Cursor: text, Start: start, Stride: stride, Shards: shards, Limit: new(int64(5))})
+				s, err := NewSchedule(data,
+					Params{Cursor: text, Start: start, Stride: stride, Shards: shards, Limit: new(int64(5))})
 				if err != nil {
 					continue
 				}

@@ -86,7 +86,9 @@ func NewSchedule(data Data, p Params) (*Schedule, error) {
 }
 
 // InFileOrder schedules one unshuffled epoch for one shard.
-func InFileOrder(data Data) (*Schedule, error) { return NewSchedule(data, Params{Shards: 1, Stride: 1}) }
+func InFileOrder(data Data) (*Schedule, error) {
+	return NewSchedule(data, Params{Shards: 1, Stride: 1})
+}
 
 // count returns the number of batches in the stream, or -1 if it has no end.
 func (s *Schedule) count(p Params) int64 {

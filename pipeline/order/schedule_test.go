@@ -248,7 +248,8 @@ func TestListedRecordsAreServedAsListed(t *testing.T) {
 	if len(got) != 2 || !slices.Equal(append(got[0].Records, got[1].Records...), p.Records) {
 		t.Fatalf("got %v", got)
 	}
-	if p.Cursor = got[0].Cursor; !reflect.DeepEqual(stream(t, data, p), got[1:]) {
+	p.Cursor = got[0].Cursor
+	if !reflect.DeepEqual(stream(t, data, p), got[1:]) {
 		t.Error("the resumed stream differs")
 	}
 }
@@ -262,7 +263,8 @@ func TestBucketsPadLittleInNoOrderOfLength(t *testing.T) {
 		for _, record := range step.Records {
 			used, longest = used+int(data.Lengths[record]), max(longest, int(data.Lengths[record]))
 		}
-		if padded += longest * len(step.Records); longest > previous {
+		padded += longest * len(step.Records)
+		if longest > previous {
 			rises++
 		}
 		previous = longest
@@ -273,7 +275,8 @@ func TestBucketsPadLittleInNoOrderOfLength(t *testing.T) {
 }
 
 func TestFillIsTheSameFromManyGoroutines(t *testing.T) {
-	data, p := Data{Records: 2000, BatchSize: 4, Lengths: someLengths(2000)}, Params{Shuffle: new(true), Epochs: new(int64(2))}
+	data := Data{Records: 2000, BatchSize: 4, Lengths: someLengths(2000)}
+	p := Params{Shuffle: new(true), Epochs: new(int64(2))}
 	s := schedule(t, data, p)
 	var group sync.WaitGroup
 	for _, want := range stream(t, data, p) {

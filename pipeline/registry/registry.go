@@ -202,6 +202,7 @@ func summarise(s *spec.Spec, records *int64) (Entry, []byte, error) {
 }
 
 func unknown(id string) *fault.Error {
-	return fault.New(fault.NotFound, "unknown_dataset", "no dataset %s is registered with this server", fault.Quote(id)).
+	return fault.New(fault.NotFound, "unknown_dataset", "no dataset %s is registered with this server",
+		fault.Quote(id)).
 		WithHint("GET /v1/datasets lists the ids; registration is per replica, and POST /v1/batches needs none")
 }

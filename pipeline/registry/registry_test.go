@@ -115,7 +115,8 @@ func TestAVersion1EntryOpensAndIsCountedAgain(t *testing.T) {
 	dir := t.TempDir()
 	id := specOf(t, "a.csv").ID()
 	path := filepath.Join(dir, nameOf(id))
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(version1), 0o600)); err != nil {
+	err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(version1), 0o600))
+	if err != nil {
 		t.Fatal(err)
 	}
 	r, problems := open(dir)

@@ -75,7 +75,8 @@ func (s *Stream) Header() Header {
 		Records: schedule.Records(), Batches: schedule.Batches(),
 		Epoch: schedule.Epoch(), Remaining: schedule.Remaining(),
 		Outputs: plan.Outputs(), Decoder: imaging.DecoderName(),
-		Mode: plan.Spec.Batch.Mode, Batching: Batching{Size: plan.Order.BatchSize, Remainder: plan.Spec.Batch.Remainder},
+		Mode:        plan.Spec.Batch.Mode,
+		Batching:    Batching{Size: plan.Order.BatchSize, Remainder: plan.Spec.Batch.Remainder},
 		Fingerprint: plan.Order.Digest(), Vocabularies: plan.Vocabularies, Warnings: plan.Warnings,
 	}
 	header.Batching.RecordsLeft, header.Batching.BatchesLeft = schedule.Left()
