@@ -30,7 +30,8 @@ func TestToken(t *testing.T) {
 			r.expect(http.StatusOK, line, "")
 			continue
 		}
-		for _, header := range []string{"", "Bearer ", "Bearer " + token + "x", "Bearer " + token[1:], "Basic " + token} {
+		wrong := []string{"", "Bearer ", "Bearer " + token + "x", "Bearer " + token[1:], "Basic " + token}
+		for _, header := range wrong {
 			r.refused(http.StatusUnauthorized, line, "", "Authorization: "+header)
 		}
 		if r.do(line, "", "Authorization: bearer "+token).StatusCode == http.StatusUnauthorized {

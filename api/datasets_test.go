@@ -38,9 +38,11 @@ func TestRegistrationSurvivesARestart(t *testing.T) {
 	stateDir := t.TempDir()
 	r := startIn(t, stateDir)
 	path := r.register(exampleSpec("detection"))
-	known := decode[dataset](r.expect(http.StatusOK, "POST /v1/datasets", strings.ReplaceAll(exampleSpec("detection"), "\n", "")).body)
-	same(t, "the description", []any{"/v1/datasets/" + known.ID, known.State, known.Records, known.Spec.Batch.Remainder, known.Outputs["boxes"].Shape},
-		[]any{path, "ready", 200, "keep", "[-1 4]"})
+	oneLine := strings.ReplaceAll(exampleSpec("detection"), "\n", "")
+	known := decode[dataset](r.expect(http.StatusOK, "POST /v1/datasets", oneLine).body)
+	same(t, "the path", "/v1/datasets/"+known.ID, path)
+	same(t, "the state", []any{known.State, known.Records}, "[ready 200]")
+	same(t, "the completed spec", []any{known.Spec.Batch.Remainder, known.Outputs["boxes"].Shape}, "[keep [-1 4]]")
 	r.expect(http.StatusNoContent, "DELETE "+r.register(exampleSpec("shapes")), "")
 	before := r.expect(http.StatusOK, "GET "+path+"/batches?limit=1&format=msgpack&shuffle", "")
 	r.stop()
@@ -48,10 +50,12 @@ func TestRegistrationSurvivesARestart(t *testing.T) {
 	r = startIn(t, stateDir)
 	same(t, "the list", r.listed(), []dataset{{ID: known.ID, State: "ready", Records: 200}})
 	same(t, "the description after a restart", r.dataset(path), known)
-	same(t, "the stream after a restart", r.do("GET "+path+"/batches?limit=1&format=msgpack&shuffle", "").body, before.body)
+	after := r.do("GET "+path+"/batches?limit=1&format=msgpack&shuffle", "")
+	same(t, "the stream after a restart", after.body, before.body)
 
 	r.expect(http.StatusNoContent, "DELETE "+path, "")
-	for _, line := range []string{"DELETE " + path, "GET " + path, "GET " + path + "/batches", "GET " + path + "/records/0"} {
+	for _, route := range []string{"DELETE %s", "GET %s", "GET %s/batches", "GET %s/records/0"} {
+		line := fmt.Sprintf(route, path)
 		same(t, line, r.refused(http.StatusNotFound, line, "").Code, "unknown_dataset")
 	}
 }
@@ -100,7 +104,8 @@ func (r *testServer) whileIndexing(status int, line, content string) (a answer, 
 		name := fmt.Sprint(len(content), "-", attempt)
 		r.writeFile(name, content)
 		spec = `{"files": "` + name + `"}`
-		if a = r.do(line, spec); a.StatusCode == status {
+		a = r.do(line, spec)
+		if a.StatusCode == status {
 			return a, spec
 		}
 	}
@@ -112,7 +117,8 @@ func TestRegisteringWithoutWaiting(t *testing.T) {
 	r := start(t)
 	records := string(demoFile("tfrecords/train.record"))
 	good, _ := r.whileIndexing(http.StatusAccepted, "POST /v1/datasets?wait=false", records)
-	same(t, "the state", []any{decode[dataset](good.body).State, decode[dataset](good.body).Progress != nil}, "[indexing true]")
+	accepted := decode[dataset](good.body)
+	same(t, "the state", []any{accepted.State, accepted.Progress != nil}, "[indexing true]")
 	bad, _ := r.whileIndexing(http.StatusAccepted, "POST /v1/datasets?wait=false", records+"cut")
 	r.eventually("both to settle", func() bool { return !strings.Contains(fmt.Sprint(r.listed()), stateIndexing) })
 
@@ -123,7 +129,8 @@ func TestRegisteringWithoutWaiting(t *testing.T) {
 
 func TestIndexingOutlivesTheRequest(t *testing.T) {
 	r := start(t, func(c *Config) { c.IndexWait = time.Nanosecond })
-	a, spec := r.whileIndexing(http.StatusServiceUnavailable, "POST /v1/batches?limit=1", string(demoFile("input.data")))
+	table := string(demoFile("input.data"))
+	a, spec := r.whileIndexing(http.StatusServiceUnavailable, "POST /v1/batches?limit=1", table)
 	contains(t, string(a.body), `"code":"indexing"`, `"progress":{`)
 	r.awaitMetric("batchwell_indexing_datasets 0")
 	r.batches("limit=1", spec)
@@ -138,13 +145,16 @@ func TestDescriptionFollowsTheFiles(t *testing.T) {
 	}
 	same(t, "without the file", []any{r.dataset(path).Error.Status, r.listed()[0].State}, "[404 failed]")
 	r.writeFile("counts.csv", "n,id\n1,a\n")
-	r.eventually("the new file", func() bool { return r.dataset(path).Records == 1 && r.listed()[0].State == stateReady })
+	r.eventually("the new file", func() bool {
+		return r.dataset(path).Records == 1 && r.listed()[0].State == stateReady
+	})
 }
 
 func TestDatasetLimit(t *testing.T) {
 	r := start(t, func(c *Config) { c.Limits.Datasets.Max = 1 })
 	r.register(exampleSpec("detection"))
-	contains(t, r.refused(http.StatusRequestEntityTooLarge, "POST /v1/datasets", exampleSpec("shapes")).Hint, "--max-datasets")
+	refusal := r.refused(http.StatusRequestEntityTooLarge, "POST /v1/datasets", exampleSpec("shapes"))
+	contains(t, refusal.Hint, "--max-datasets")
 	r.expect(http.StatusOK, "POST /v1/datasets", exampleSpec("detection"))
 }
 
@@ -152,16 +162,20 @@ func TestRecord(t *testing.T) {
 	r := start(t)
 	r.writeCounts(5)
 	path := r.register(countsSpec)
-	contains(t, string(r.expect(http.StatusOK, "GET "+path+"/records/5", "").body), `"file":"counts.csv"`, `"line":7`, `"oops"`)
+	row := r.expect(http.StatusOK, "GET "+path+"/records/5", "")
+	contains(t, string(row.body), `"file":"counts.csv"`, `"line":7`, `"oops"`)
 	r.refused(http.StatusNotFound, "GET "+path+"/records/10", "")
 	r.refused(http.StatusBadRequest, "GET "+path+"/records/five", "")
-	contains(t, string(r.expect(http.StatusOK, "GET "+r.register(exampleSpec("detection"))+"/records/1", "").body), `"image/encoded"`, "jpeg")
+	example := r.expect(http.StatusOK, "GET "+r.register(exampleSpec("detection"))+"/records/1", "")
+	contains(t, string(example.body), `"image/encoded"`, "jpeg")
 }
 
 func TestInspectGivesASpecThatRuns(t *testing.T) {
 	r := start(t)
-	for file, feature := range map[string]string{"tfrecords/train.record": "image/encoded", "ships/labels.csv": "ImageId"} {
-		report := decode[struct{ Spec json.RawMessage }](r.expect(http.StatusOK, "POST /v1/inspect", `{"files": "`+file+`"}`).body)
+	images := map[string]string{"tfrecords/train.record": "image/encoded", "ships/labels.csv": "ImageId"}
+	for file, feature := range images {
+		inspected := r.expect(http.StatusOK, "POST /v1/inspect", `{"files": "`+file+`"}`)
+		report := decode[struct{ Spec json.RawMessage }](inspected.body)
 		_, batches := r.batches("records=0&format=msgpack", string(report.Spec))
 		same(t, feature, batches[0].Features[feature].DType, "uint8")
 	}
@@ -179,7 +193,8 @@ func TestFiles(t *testing.T) {
 	same(t, "the top", []any{len(top), top[1].Path, top[1].Dir}, "[4 many true]")
 	first := list("path=many")
 	same(t, "the first page", []any{len(first.Entries), first.Total, first.Next}, "[1000 1001 0999]")
-	same(t, "the second page", list("path=many&after=0999"), filesPage{[]fileView{{"1000", "many/1000", false, 3}}, 1001, ""})
+	last := fileView{Name: "1000", Path: "many/1000", Size: 3}
+	same(t, "the second page", list("path=many&after=0999"), filesPage{Entries: []fileView{last}, Total: 1001})
 	r.refused(http.StatusForbidden, "GET /v1/files?path=..", "")
 	r.refused(http.StatusNotFound, "GET /v1/files?path=few", "")
 }

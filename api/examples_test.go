@@ -65,7 +65,8 @@ func TestDetectionRecords(t *testing.T) {
 			}
 		}
 
-		p := r.refused(http.StatusUnprocessableEntity, "POST /v1/batches?"+format, strings.Replace(exampleSpec("detection"), "padded", "fixed", 1))
+		fixed := strings.Replace(exampleSpec("detection"), "padded", "fixed", 1)
+		p := r.refused(http.StatusUnprocessableEntity, "POST /v1/batches?"+format, fixed)
 		same(t, "the place", fmt.Sprint(p.Feature, " ", *p.Record), "boxes 1")
 		contains(t, p.Detail, "[1, 4]", "[2, 4]")
 		contains(t, p.Hint, "padded", "ragged")
@@ -76,8 +77,12 @@ func checkDetections(t *testing.T, got map[string]*array, records []detection, p
 	t.Helper()
 	var longest, height, width, pixels int
 	for _, d := range records {
-		h, w := d.size[0].(int), d.size[1].(int)
-		longest, height, width, pixels = max(longest, len(d.labels)), max(height, h), max(width, w), pixels+h*w
+		h := d.size[0].(int)
+		w := d.size[1].(int)
+		longest = max(longest, len(d.labels))
+		height = max(height, h)
+		width = max(width, w)
+		pixels = pixels + h*w
 	}
 	var want detection
 	var counts []any
@@ -86,7 +91,8 @@ func checkDetections(t *testing.T, got map[string]*array, records []detection, p
 		if padded {
 			padding = longest - len(d.labels)
 		}
-		counts, want.size = append(counts, len(d.labels)), append(want.size, d.size...)
+		counts = append(counts, len(d.labels))
+		want.size = append(want.size, d.size...)
 		want.labels = slices.Concat(want.labels, d.labels, slices.Repeat([]any{-1}, padding))
 		want.names = slices.Concat(want.names, d.names, slices.Repeat([]any{""}, padding))
 		want.boxes = slices.Concat(want.boxes, d.boxes, slices.Repeat([]any{0}, 4*padding))
@@ -96,7 +102,11 @@ func checkDetections(t *testing.T, got map[string]*array, records []detection, p
 		same(t, name+"' lengths", got[name].Lengths.values(), counts)
 	}
 	same(t, "the images' sizes", got["image"].Lengths.values(), want.size)
-	same(t, "the images' shape", got["image"].Shape, map[bool][]int{true: {len(records), height, width, 3}, false: {pixels, 3}}[padded])
+	shape := []int{pixels, 3}
+	if padded {
+		shape = []int{len(records), height, width, 3}
+	}
+	same(t, "the images' shape", got["image"].Shape, shape)
 }
 
 func meanColour(picture image.Image) (mean [3]float64) {
@@ -116,7 +126,8 @@ func TestImageManifest(t *testing.T) {
 	spec := strings.Replace(exampleSpec("manifest"), `"features"`, `"batch": {"size": 4}, "features"`, 1)
 	inBothFormats(t, func(t *testing.T, r *testServer, format string) {
 		_, batches := r.batches(format+"&start=1&limit=1", spec)
-		images, labels := batches[0].Features["image"], batches[0].Features["label"].values()
+		images := batches[0].Features["image"]
+		labels := batches[0].Features["label"].values()
 		same(t, "the images", fmt.Sprint(images.DType, images.Shape), "float32[4 224 224 3]")
 		values := images.values()
 		for i, row := range rows[size : 2*size] {
@@ -131,7 +142,8 @@ func TestImageManifest(t *testing.T) {
 		}
 
 		bare := r.expect(http.StatusOK, "POST /v1/batches?records=0&"+format, spec)
-		listed := r.expect(http.StatusOK, "POST /v1/batches?records=0&"+format, strings.NewReplacer(`"ImageId"`, `["ImageId"]`, `"HasShip"`, `["HasShip"]`).Replace(spec))
+		withLists := strings.NewReplacer(`"ImageId"`, `["ImageId"]`, `"HasShip"`, `["HasShip"]`).Replace(spec)
+		listed := r.expect(http.StatusOK, "POST /v1/batches?records=0&"+format, withLists)
 		if !bytes.Equal(bare.body, listed.body) {
 			t.Error("a list of one column differs from the bare column")
 		}
@@ -145,7 +157,8 @@ func TestNumericTable(t *testing.T) {
 		same(t, "the header", []any{header.Records, header.Batches, header.Mode}, "[225805 221 fixed]")
 		same(t, "the last batch", batches[220].Features["x"].Shape, []int{225805 - 220*1024, 3})
 		for b, batch := range batches {
-			x, y := batch.Features["x"].values(), batch.Features["y"].values()
+			x := batch.Features["x"].values()
+			y := batch.Features["y"].values()
 			for i, row := range rows[b*1024:][:batch.Count] {
 				for column, got := range []any{x[3*i], x[3*i+1], x[3*i+2], y[i]} {
 					if got != must(strconv.ParseFloat(row[column], 32)) {

@@ -17,7 +17,9 @@ func TestStreamLimit(t *testing.T) {
 	response := r.begin(endless, countsSpec)
 	contains(t, r.refused(http.StatusTooManyRequests, "POST /v1/batches", countsSpec).Hint, "--max-streams")
 	response.Body.Close()
-	r.eventually("a free place", func() bool { return r.do("POST /v1/batches", countsSpec).StatusCode == http.StatusOK })
+	r.eventually("a free place", func() bool {
+		return r.do("POST /v1/batches", countsSpec).StatusCode == http.StatusOK
+	})
 }
 
 func TestBodyLimit(t *testing.T) {
@@ -41,7 +43,8 @@ func TestBodyLimit(t *testing.T) {
 func (r *testServer) startBody(declared, sent int) net.Conn {
 	client := must(net.Dial("tcp", strings.TrimPrefix(r.url, "http://")))
 	r.t.Cleanup(func() { client.Close() })
-	must(fmt.Fprintf(client, "POST /v1/batches HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%*s", declared, sent, ""))
+	const head = "POST /v1/batches HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
+	must(fmt.Fprintf(client, head+"%*s", declared, sent, ""))
 	return client
 }
 

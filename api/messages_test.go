@@ -38,7 +38,10 @@ func (a *array) values() (flat []any) {
 				add(item)
 			}
 		case []byte:
-			flat = map[string]func([]byte) []any{"uint8": unpack[uint8], "int64": unpack[int64], "int32": unpack[int32], "float32": unpack[float32]}[a.DType](data)
+			unpackers := map[string]func([]byte) []any{
+				"uint8": unpack[uint8], "int64": unpack[int64], "int32": unpack[int32], "float32": unpack[float32],
+			}
+			flat = unpackers[a.DType](data)
 		case float64:
 			if a.DType == "float32" {
 				data = float64(float32(data))
@@ -75,7 +78,8 @@ func (a answer) messages() (all []message) {
 		if err := msgpack.Unmarshal(rest[:size], &fields); err != nil {
 			panic(err)
 		}
-		all, rest = append(all, fromFields(fields)), rest[size:]
+		all = append(all, fromFields(fields))
+		rest = rest[size:]
 	}
 	return all
 }
@@ -96,19 +100,24 @@ func arrayFrom(value any) *array {
 	if !ok {
 		return nil
 	}
-	return &array{fields["dtype"].(string), decode[[]int](must(json.Marshal(fields["shape"]))), fields["data"], arrayFrom(fields["lengths"])}
+	shape := decode[[]int](must(json.Marshal(fields["shape"])))
+	return &array{fields["dtype"].(string), shape, fields["data"], arrayFrom(fields["lengths"])}
 }
 
 // batches asks for a whole stream, and returns its header and batches.
 func (r *testServer) batches(query, spec string) (message, []message) {
 	r.t.Helper()
 	all := r.expect(http.StatusOK, "POST /v1/batches?"+query, spec).messages()
-	header, batches, end := all[0], all[1:len(all)-1], all[len(all)-1]
+	header := all[0]
+	batches := all[1 : len(all)-1]
+	end := all[len(all)-1]
 	records := 0
 	for _, batch := range batches {
 		records += batch.Count
 	}
-	if header.Type != "header" || header.Remaining != len(batches) || end.Type != "end" || end.Batches != len(batches) || end.Records != float64(records) {
+	foretold := header.Type == "header" && header.Remaining == len(batches)
+	counted := end.Type == "end" && end.Batches == len(batches) && end.Records == float64(records)
+	if !foretold || !counted {
 		r.t.Fatalf("%d batches of %d records between %+v and %+v", len(batches), records, header, end)
 	}
 	return header, batches

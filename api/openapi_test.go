@@ -34,7 +34,8 @@ var described = sync.OnceValue(func() *openapi3.T {
 			return
 		}
 		schema := ref.Value
-		if seen[schema] = true; len(schema.Properties) > 0 {
+		seen[schema] = true
+		if len(schema.Properties) > 0 {
 			schema.AdditionalProperties.Has = new(false)
 		}
 		for _, property := range schema.Properties {
@@ -51,11 +52,13 @@ var described = sync.OnceValue(func() *openapi3.T {
 
 var describedRoutes = sync.OnceValue(func() routers.Router { return must(legacy.NewRouter(described())) })
 
-// conforms holds a response against its description. Of a stream it takes the first messages and the last, if they are short.
+// conforms holds a response against its description.
+// Of a stream it takes the first messages and the last, if they are short.
 func conforms(a answer) error {
 	response := described().Components.Responses["Problem"]
 	if route, _, err := describedRoutes().FindRoute(a.Request); err == nil && a.StatusCode < http.StatusBadRequest {
-		if response = route.Operation.Responses.Status(a.StatusCode); response == nil {
+		response = route.Operation.Responses.Status(a.StatusCode)
+		if response == nil {
 			return fmt.Errorf("status %d is not described", a.StatusCode)
 		}
 	}
@@ -112,7 +115,8 @@ func TestStreamParametersAreThoseDescribed(t *testing.T) {
 				promised = append(promised, parameter.Value.Name)
 			}
 		}
-		if slices.Sort(promised); !slices.Equal(taken, promised) {
+		slices.Sort(promised)
+		if !slices.Equal(taken, promised) {
 			t.Errorf("%s takes %v, and is said to take %v", operation.OperationID, taken, promised)
 		}
 	}

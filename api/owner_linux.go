@@ -101,7 +101,8 @@ func askKernel(request diagRequest) (reply diagReply, err error) {
 		return reply, err
 	}
 	// The reply is queued before the request's write returns, so nothing here waits.
-	fd, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, unix.NETLINK_SOCK_DIAG)
+	const kind = unix.SOCK_DGRAM | unix.SOCK_CLOEXEC | unix.SOCK_NONBLOCK
+	fd, err := unix.Socket(unix.AF_NETLINK, kind, unix.NETLINK_SOCK_DIAG)
 	if err != nil {
 		return reply, os.NewSyscallError("sock_diag", err)
 	}

@@ -75,7 +75,8 @@ func TestOtherUsersNeedAToken(t *testing.T) {
 	same(t, "root", r.doAs(0, "GET /v1/files").StatusCode, http.StatusOK)
 
 	r = start(t, withToken("secret"))
-	same(t, "with the token", r.doAs(otherUser, "GET /v1/files", "Authorization: Bearer secret").StatusCode, http.StatusOK)
+	admitted := r.doAs(otherUser, "GET /v1/files", "Authorization: Bearer secret")
+	same(t, "with the token", admitted.StatusCode, http.StatusOK)
 }
 
 func TestOwnerIsFoundInEveryAddressFamily(t *testing.T) {

@@ -13,7 +13,8 @@ func TestContactSheetFollowsTheStreamParameters(t *testing.T) {
 	spec := exampleSpec("detection")
 	path := "GET " + r.register(spec) + "/preview.png"
 	second := r.expect(http.StatusOK, path+"?start=1", "")
-	if _, err := png.Decode(bytes.NewReader(second.body)); err != nil || second.Header.Get("Content-Type") != "image/png" {
+	_, err := png.Decode(bytes.NewReader(second.body))
+	if err != nil || second.Header.Get("Content-Type") != "image/png" {
 		t.Fatalf("%v: %v", second.Header, err)
 	}
 	if !bytes.Equal(second.body, r.expect(http.StatusOK, "POST /v1/preview.png?start=1&epochs=0", spec).body) {
@@ -35,16 +36,19 @@ func TestSummaryListsSkippedRecords(t *testing.T) {
 	const spec = `{"files": "t.csv", "features": {"n": {"dtype": "int64"}}, "on_error": "skip"}`
 	body := r.expect(http.StatusOK, "POST /v1/preview", spec).body
 	contains(t, string(body), `"records":3,"batches":1`, `"count":2`, `"record":2`, `"text":"3"`, `"skipped":1`, "oops")
-	if body = r.expect(http.StatusOK, "POST /v1/preview?limit=0&wait=false", spec).body; bytes.Contains(body, []byte(`"batch"`)) {
+	body = r.expect(http.StatusOK, "POST /v1/preview?limit=0&wait=false", spec).body
+	if bytes.Contains(body, []byte(`"batch"`)) {
 		t.Errorf("got %s", body)
 	}
-	contains(t, string(r.expect(http.StatusOK, "POST /v1/preview?records=2", exampleSpec("detection")).body), `"label":"circle"`, "data:image/jpeg")
+	body = r.expect(http.StatusOK, "POST /v1/preview?records=2", exampleSpec("detection")).body
+	contains(t, string(body), `"label":"circle"`, "data:image/jpeg")
 }
 
 func TestBatchWithEveryRecordSkipped(t *testing.T) {
 	r := start(t)
 	r.writeFile("t.csv", "photo\nnone.jpg\n")
-	const spec = `{"files": "t.csv", "csv": {"header": true}, "features": {"photo": {"image": {"dir": "ships"}}}, "on_error": "skip"}`
+	const spec = `{"files": "t.csv", "csv": {"header": true}, "on_error": "skip",
+		"features": {"photo": {"image": {"dir": "ships"}}}}`
 	contains(t, string(r.expect(http.StatusOK, "POST /v1/preview", spec).body), `"rows":[]`, "none.jpg")
 	if _, err := png.Decode(bytes.NewReader(r.expect(http.StatusOK, "POST /v1/preview.png", spec).body)); err != nil {
 		t.Error(err)

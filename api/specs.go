@@ -90,7 +90,8 @@ func (s *Server) readBody(c *call) ([]byte, error) {
 	switch {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		const detail = "only %d bytes of the request's body arrived in time"
-		return nil, fault.New(fault.Invalid, "body_too_slow", detail, body.Len()).WithHint("send the whole spec at once")
+		return nil, fault.New(fault.Invalid, "body_too_slow", detail, body.Len()).
+			WithHint("send the whole spec at once")
 	case err != nil:
 		const detail = "the request's body broke off after %d bytes"
 		return nil, fault.New(fault.Invalid, "body_incomplete", detail, body.Len()).

@@ -56,11 +56,14 @@ func TestStreamParameters(t *testing.T) {
 	}
 
 	posted := r.expect(http.StatusOK, "POST /v1/batches?shuffle&seed=5", countsSpec)
-	if otherSeed := r.do("POST /v1/batches?shuffle=true&seed=6", countsSpec); fmt.Sprint(counts(posted.messages()[1:6])) == fmt.Sprint(counts(otherSeed.messages()[1:6])) {
+	otherSeed := r.do("POST /v1/batches?shuffle=true&seed=6", countsSpec)
+	if fmt.Sprint(counts(posted.messages()[1:6])) == fmt.Sprint(counts(otherSeed.messages()[1:6])) {
 		t.Error("two seeds give one order")
 	}
-	same(t, "a registered spec's stream", r.do("GET "+r.register(countsSpec)+"/batches?shuffle=True&seed=5", "").body, posted.body)
-	same(t, "the headers", []string{posted.Header.Get("X-Accel-Buffering"), posted.Header.Get("Cache-Control")}, "[no no-store]")
+	registered := r.do("GET "+r.register(countsSpec)+"/batches?shuffle=True&seed=5", "")
+	same(t, "a registered spec's stream", registered.body, posted.body)
+	same(t, "buffering", posted.Header.Get("X-Accel-Buffering"), "no")
+	same(t, "caching", posted.Header.Get("Cache-Control"), "no-store")
 
 	r.writeCounts(9)
 	r.refused(http.StatusConflict, "POST /v1/batches?cursor="+first[1].Cursor, countsSpec)
@@ -101,7 +104,8 @@ func TestAcceptChoosesTheFormat(t *testing.T) {
 		{"", "application/vnd.msgpack;q=0.5, application/x-ndjson", wire.JSON.ContentType},
 		{"format=json", "application/vnd.msgpack", wire.JSON.ContentType},
 	} {
-		same(t, c.accept, r.do("POST /v1/batches?"+c.query, countsSpec, "Accept: "+c.accept).Header.Get("Content-Type"), c.want)
+		a := r.do("POST /v1/batches?"+c.query, countsSpec, "Accept: "+c.accept)
+		same(t, c.accept, a.Header.Get("Content-Type"), c.want)
 	}
 }
 
@@ -127,15 +131,18 @@ func TestWordsAreNumberedOnlyForClientsThatAsk(t *testing.T) {
 func TestBadRecords(t *testing.T) {
 	inBothFormats(t, func(t *testing.T, r *testServer, format string) {
 		r.writeCounts(5)
-		same(t, "in the first batch", r.refused(http.StatusUnprocessableEntity, "POST /v1/batches?start=2&"+format, countsSpec).Line, 7)
+		refusal := r.refused(http.StatusUnprocessableEntity, "POST /v1/batches?start=2&"+format, countsSpec)
+		same(t, "in the first batch", refusal.Line, 7)
 
 		later := r.do("POST /v1/batches?"+format, countsSpec)
 		all := later.messages()
-		same(t, "in a later batch", []any{len(all), all[3].Type, all[3].Error.Status, *all[3].Error.Record, later.cut}, "[4 error 422 5 unexpected EOF]")
+		same(t, "the stream's end", []any{len(all), all[3].Type, later.cut}, "[4 error unexpected EOF]")
+		same(t, "in a later batch", []any{all[3].Error.Status, *all[3].Error.Record}, "[422 5]")
 		r.awaitMetric(`batchwell_streams_ended_total{outcome="failed"} 2`)
 
 		all = r.do("POST /v1/batches?"+format, strings.Replace(countsSpec, "{", `{"on_error": "skip",`, 1)).messages()
-		same(t, "skipped", []any{counts(all[1:6]), all[3].Skipped.([]any)[0].(map[string]any)["record"], all[6].Skipped}, "[[0 1 2 3 4 6 7 8 9] 5 1]")
+		skipped := all[3].Skipped.([]any)[0].(map[string]any)
+		same(t, "skipped", []any{counts(all[1:6]), skipped["record"], all[6].Skipped}, "[[0 1 2 3 4 6 7 8 9] 5 1]")
 		r.awaitMetric("batchwell_records_served_total 13")
 	})
 }
@@ -180,7 +187,8 @@ func (c *trickle) SetWriteDeadline(time.Time) error { return nil }
 
 func (c *trickle) Write(data []byte) (n int, err error) {
 	if len(data) > 0 && c.taken < c.stopAt {
-		c.taken, n = c.taken+1, 1
+		c.taken = c.taken + 1
+		n = 1
 	}
 	if n < len(data) {
 		err = os.ErrDeadlineExceeded
@@ -249,7 +257,8 @@ func TestPanicEndsOneStream(t *testing.T) {
 		})
 	}))
 	server := httptest.NewUnstartedServer(router)
-	server.Listener, server.Config.ConnContext = &listener{Listener: server.Listener, idle: time.Minute}, withConn
+	server.Listener = &listener{Listener: server.Listener, idle: time.Minute}
+	server.Config.ConnContext = withConn
 	server.Start()
 	defer server.Close()
 	r.url = server.URL

@@ -18,7 +18,7 @@ func ensureLibjpeg(t *testing.T, header string) (output string, err error) {
 	dir := t.TempDir()
 	for name, content := range map[string]string{
 		"jpeglib.h":  header,
-		"libjpeg.pc": "includedir=" + dir + "\nName: libjpeg\nDescription: JPEG\nVersion: 9.6\nCflags: -I${includedir}\n",
+		"libjpeg.pc": "includedir=" + dir + "\nName: libjpeg\nDescription: JPEG\nVersion: 9.6\nCflags: -I" + dir,
 		// Whatever the script decides, it installs nothing here.
 		"apt-get": "#!/bin/sh\nexit 1\n",
 		"sudo":    "#!/bin/sh\nexit 1\n",

@@ -9,7 +9,8 @@ import (
 // Policy is the page's Content-Security-Policy. With no trusted types allowed,
 // the browser refuses to read any string as HTML.
 const Policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; " +
-	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
+	"require-trusted-types-for 'script'; trusted-types 'none'"
 
 //go:embed page
 var page embed.FS

@@ -21,10 +21,13 @@ import (
 )
 
 func TestJSONBatch(t *testing.T) {
-	want := `{"type":"batch","epoch":1,"index":2,"count":2,"cursor":"c","records":{"dtype":"int64","shape":[2],"data":[7,300]},` +
+	want := `{"type":"batch","epoch":1,"index":2,"count":2,"cursor":"c",` +
+		`"records":{"dtype":"int64","shape":[2],"data":[7,300]},` +
 		`"features":{"labels":{"dtype":"int64","shape":[2,2],"data":[[4,-1],[1,2]],` +
-		`"lengths":{"dtype":"int64","shape":[2],"data":[1,2]},"item_lengths":{"dtype":"int64","shape":[0],"data":[]}}},` +
-		`"skipped":[{"type":"about:blank","title":"Unprocessable Entity","status":422,"code":"bad_image","detail":"cut","hint":"mend it","record":8}]}` + "\n"
+		`"lengths":{"dtype":"int64","shape":[2],"data":[1,2]},` +
+		`"item_lengths":{"dtype":"int64","shape":[0],"data":[]}}},` +
+		`"skipped":[{"type":"about:blank","title":"Unprocessable Entity","status":422,` +
+		`"code":"bad_image","detail":"cut","hint":"mend it","record":8}]}` + "\n"
 	if got := string(encode(t, JSON, sample())); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
@@ -54,15 +57,21 @@ func TestFillerIsSentOnlyWithPaddedRemainders(t *testing.T) {
 }
 
 func TestJSONNumbers(t *testing.T) {
+	negativeZero := float32(math.Copysign(0, -1))
+	pixels := tensor.Tensor{DType: tensor.Uint8, Shape: tensor.Shape{2, 1, 3}, Data: []byte{0, 10, 255, 1, 2, 3}}
 	for want, values := range map[string]tensor.Tensor{
 		`[false,true]`: vector[uint8](tensor.Bool, 0, 1),
-		`[-9223372036854775808,9007199254740993]`:     vector[int64](tensor.Int64, math.MinInt64, 1<<53+1),
-		`[0.1,3,-0.0,1e-7,3.4028235e+38,16777216]`:    vector(tensor.Float32, 0.1, 3, float32(math.Copysign(0, -1)), 1e-7, math.MaxFloat32, 1<<24),
-		`["NaN","Infinity","-Infinity",5e-324]`:       vector(tensor.Float64, math.NaN(), math.Inf(1), math.Inf(-1), 5e-324),
-		`[0.1,0.3333,65500,6e-8,0.01563,"-Infinity"]`: vector[uint16](tensor.Float16, 0x2e66, 0x3555, 0x7bff, 1, 0x2400, 0xfc00),
-		`[0.1,3.14,-1,3.39e+38,"NaN"]`:                vector[uint16](tensor.BFloat16, 0x3dcd, 0x4049, 0xbf80, 0x7f7f, 0x7fc0),
-		`[[[0,10,255]],[[1,2,3]]]`:                    {DType: tensor.Uint8, Shape: tensor.Shape{2, 1, 3}, Data: []byte{0, 10, 255, 1, 2, 3}},
-		`[[],[]]`:                                     {DType: tensor.Uint8, Shape: tensor.Shape{2, 0, 3}},
+		`[-9223372036854775808,9007199254740993]`: vector[int64](tensor.Int64, math.MinInt64, 1<<53+1),
+		`[0.1,3,-0.0,1e-7]`:                       vector(tensor.Float32, 0.1, 3, negativeZero, 1e-7),
+		`[3.4028235e+38,16777216]`:                vector[float32](tensor.Float32, math.MaxFloat32, 1<<24),
+		`["NaN",5e-324]`:                          vector(tensor.Float64, math.NaN(), 5e-324),
+		`["Infinity","-Infinity"]`:                vector(tensor.Float64, math.Inf(1), math.Inf(-1)),
+		`[0.1,0.3333,65500]`:                      vector[uint16](tensor.Float16, 0x2e66, 0x3555, 0x7bff),
+		`[6e-8,0.01563,"-Infinity"]`:              vector[uint16](tensor.Float16, 1, 0x2400, 0xfc00),
+		`[0.1,3.14,-1]`:                           vector[uint16](tensor.BFloat16, 0x3dcd, 0x4049, 0xbf80),
+		`[3.39e+38,"NaN"]`:                        vector[uint16](tensor.BFloat16, 0x7f7f, 0x7fc0),
+		`[[[0,10,255]],[[1,2,3]]]`:                pixels,
+		`[[],[]]`:                                 {DType: tensor.Uint8, Shape: tensor.Shape{2, 0, 3}},
 	} {
 		if got := encode(t, JSON, batchOf(values)); !bytes.HasSuffix(got, []byte(`"data":`+want+"}}}\n")) {
 			t.Errorf("%s: want the data %s", got, want)
@@ -146,7 +155,8 @@ func TestJSONReadsBack(t *testing.T) {
 }
 
 func checkOpening(t rapid.TB, message []byte) {
-	if message[0]&0xf0 != 0x80 || string(message[1:7]) != "\xa4size\xcf" || binary.BigEndian.Uint64(message[7:]) != uint64(len(message)) {
+	opensWithSize := message[0]&0xf0 == 0x80 && string(message[1:7]) == "\xa4size\xcf"
+	if !opensWithSize || binary.BigEndian.Uint64(message[7:]) != uint64(len(message)) {
 		t.Fatalf("a message of %d bytes opens with %x", len(message), message[:15])
 	}
 }
@@ -197,8 +207,8 @@ func TestMsgpackCompanionsAndProblems(t *testing.T) {
 	}
 	labels := read["features"].(map[string]any)["labels"].(map[string]any)
 	problem := read["skipped"].([]any)[0].(map[string]any)
-	got := fmt.Sprint(read["count"], labels["lengths"].(map[string]any)["shape"], labels["item_lengths"].(map[string]any)["shape"],
-		problem["status"], problem["record"])
+	shapeOf := func(key string) any { return labels[key].(map[string]any)["shape"] }
+	got := fmt.Sprint(read["count"], shapeOf("lengths"), shapeOf("item_lengths"), problem["status"], problem["record"])
 	if got != "2 [2] [0] 422 8" {
 		t.Errorf("got %s", got)
 	}
@@ -215,7 +225,8 @@ func TestMsgpackDoesNotCopyLargeTensors(t *testing.T) {
 func TestMessage(t *testing.T) {
 	fields := map[string]any{"records": int64(1<<53 + 1), "outputs": map[string]any{"b": []int{-1}, "a": "<"}}
 	line, err := JSON.Message("header", fields)
-	if want := `{"type":"header","outputs":{"a":"<","b":[-1]},"records":9007199254740993}` + "\n"; err != nil || string(line) != want {
+	const want = `{"type":"header","outputs":{"a":"<","b":[-1]},"records":9007199254740993}` + "\n"
+	if err != nil || string(line) != want {
 		t.Errorf("got %s, %v", line, err)
 	}
 	message, err := Msgpack.Message("header", fields)
@@ -231,7 +242,8 @@ func TestMessage(t *testing.T) {
 }
 
 func TestAllocatorFailure(t *testing.T) {
-	texts := tensor.Tensor{DType: tensor.String, Shape: tensor.Shape{3000}, Text: slices.Repeat([][]byte{bytes.Repeat([]byte("a"), 1000)}, 3000)}
+	text := bytes.Repeat([]byte("a"), 1000)
+	texts := tensor.Tensor{DType: tensor.String, Shape: tensor.Shape{3000}, Text: slices.Repeat([][]byte{text}, 3000)}
 	for _, format := range []Format{JSON, Msgpack} {
 		for _, left := range []int{0, 2 << 20} {
 			if _, err := format.Batch(batchOf(texts), &rationed{left}); !errors.Is(err, errNoMemory) {
@@ -247,7 +259,8 @@ type recycled struct{ piece [maxPiece]byte }
 func (r *recycled) Alloc(n int) ([]byte, error) { return r.piece[:n], nil }
 
 func BenchmarkBatch(b *testing.B) {
-	pixels, floats := make([]byte, 224*224*3), make([]float32, 4096)
+	pixels := make([]byte, 224*224*3)
+	floats := make([]float32, 4096)
 	for i := range pixels {
 		pixels[i] = byte(uint32(i*i) * 2654435761 >> 24)
 		floats[i%len(floats)] = float32(pixels[i]) / 255
@@ -258,7 +271,8 @@ func BenchmarkBatch(b *testing.B) {
 	} {
 		for _, format := range []Format{JSON, Msgpack} {
 			b.Run(name+"/"+format.Name, func(b *testing.B) {
-				alloc, one := &recycled{}, batchOf(value)
+				alloc := &recycled{}
+				one := batchOf(value)
 				b.ReportAllocs()
 				for b.Loop() {
 					if _, err := format.Batch(one, alloc); err != nil {

@@ -63,8 +63,8 @@ func (c *serveCommand) offerDemo(server *api.Server, address net.Addr, out io.Wr
 }
 
 func hasImages(s *spec.Spec) bool {
-	return s.Features == nil ||
-		slices.ContainsFunc(slices.Collect(maps.Values(s.Features)), func(f *spec.Feature) bool { return f.Image != nil })
+	isImage := func(f *spec.Feature) bool { return f.Image != nil }
+	return s.Features == nil || slices.ContainsFunc(slices.Collect(maps.Values(s.Features)), isImage)
 }
 
 func (c *serveCommand) curlOptions() (options string) {

@@ -54,7 +54,8 @@ func contains(t *testing.T, text string, parts ...string) {
 
 func write(t *testing.T, path, content string) string {
 	t.Helper()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+	err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o600))
+	if err != nil {
 		t.Fatal(err)
 	}
 	return path
@@ -62,7 +63,8 @@ func write(t *testing.T, path, content string) string {
 
 func command(t *testing.T, dir string, args ...string) *exec.Cmd {
 	c := exec.CommandContext(t.Context(), must(os.Executable()), args...)
-	c.Dir, c.Env = dir, append(os.Environ(), beMain+"=1", "BATCHWELL_STATE_DIR="+t.TempDir())
+	c.Dir = dir
+	c.Env = append(os.Environ(), beMain+"=1", "BATCHWELL_STATE_DIR="+t.TempDir())
 	return c
 }
 
@@ -71,7 +73,8 @@ func expectExit(t *testing.T, code int, dir string, args ...string) (string, str
 	t.Helper()
 	var out, errs strings.Builder
 	c := command(t, dir, args...)
-	c.Stdout, c.Stderr = &out, &errs
+	c.Stdout = &out
+	c.Stderr = &errs
 	if err := c.Run(); c.ProcessState.ExitCode() != code {
 		t.Fatalf("%v: %v, expected exit %d\n%s%s", args, err, code, &out, &errs)
 	}
@@ -108,7 +111,8 @@ func TestDemoThenSIGTERM(t *testing.T) {
 	}
 	url := regexp.MustCompile(`^  curl '(.*)'\n$`).FindStringSubmatch(line)[1]
 	shown := string(must(io.ReadAll(must(http.Get(url)).Body)))
-	if contains(t, shown, `"type":"batch"`, `"type":"end"`); len(shown) > 2000 {
+	contains(t, shown, `"type":"batch"`, `"type":"end"`)
+	if len(shown) > 2000 {
 		t.Errorf("%d bytes are too many to read", len(shown))
 	}
 	expectExit(t, 0, "", "health", "--listen", p.Address)
@@ -129,17 +133,21 @@ func TestTLSAndToken(t *testing.T) {
 	// This server only lends its certificate, and a client that trusts it.
 	lender := httptest.NewTLSServer(nil)
 	defer lender.Close()
-	dir, certificate := t.TempDir(), lender.TLS.Certificates[0]
+	dir := t.TempDir()
+	certificate := lender.TLS.Certificates[0]
 	writePEM := func(kind string, der []byte) string {
 		return write(t, filepath.Join(dir, kind), string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})))
 	}
 	cert := writePEM("CERTIFICATE", certificate.Certificate[0])
 	write(t, filepath.Join(dir, "data", "a.csv"), "n,m\n"+strings.Repeat("1,2\n", 50_000))
-	p := serve(t, "--data", "mine="+filepath.Join(dir, "data"), "--token-file", write(t, filepath.Join(dir, "token"), "\uFEFFabc\r\n"),
-		"--tls-cert", cert, "--tls-key", writePEM("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(certificate.PrivateKey))))
+	key := writePEM("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(certificate.PrivateKey)))
+	tokenFile := write(t, filepath.Join(dir, "token"), "\uFEFFabc\r\n")
+	p := serve(t, "--data", "mine="+filepath.Join(dir, "data"),
+		"--token-file", tokenFile, "--tls-cert", cert, "--tls-key", key)
 
 	for token, want := range map[string]string{"abc": `"type":"end","batches":1563`, "abd": `"status":401`} {
-		request := must(http.NewRequest(http.MethodPost, p.URL+"/v1/batches", strings.NewReader(`{"files": "mine/a.csv"}`)))
+		spec := strings.NewReader(`{"files": "mine/a.csv"}`)
+		request := must(http.NewRequest(http.MethodPost, p.URL+"/v1/batches", spec))
 		request.Header.Set("Authorization", "Bearer "+token)
 		body := must(io.ReadAll(must(lender.Client().Do(request)).Body))
 		contains(t, string(body[max(len(body)-300, 0):]), want)
@@ -175,7 +183,8 @@ func TestEveryFlagIsAVariable(t *testing.T) {
 	t.Setenv("BATCHWELL_CACHE_SIZE", "0")
 	parsed := must(newParser(context.Background(), console{}).Parse([]string{"serve", "--max-scans=7"}))
 	for _, flag := range parsed.Selected().Flags {
-		if want := "BATCHWELL_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_")); len(flag.Envs) != 1 || flag.Envs[0] != want {
+		want := "BATCHWELL_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		if len(flag.Envs) != 1 || flag.Envs[0] != want {
 			t.Errorf("--%s is read from %v", flag.Name, flag.Envs)
 		}
 	}
@@ -196,13 +205,15 @@ func selected(parsed *kong.Context) *serveCommand {
 
 func TestInspectThenCheck(t *testing.T) {
 	top := t.TempDir()
-	here, table := filepath.Join(top, "here"), "n,word\n1,a\n2,b\n"
+	here := filepath.Join(top, "here")
+	table := "n,word\n1,a\n2,b\n"
 	write(t, filepath.Join(here, "near.csv"), table)
 	far := write(t, filepath.Join(top, "far.csv"), table)
 	if err := os.Symlink(top, filepath.Join(here, "link")); err != nil {
 		t.Fatal(err)
 	}
-	for given, named := range map[string]string{"near.csv": "near.csv", far: far, "../far.csv": far, "link/far.csv": "link/far.csv"} {
+	names := map[string]string{"near.csv": "near.csv", far: far, "../far.csv": far, "link/far.csv": "link/far.csv"}
+	for given, named := range names {
 		spec, findings := expectExit(t, 0, here, "inspect", given)
 		contains(t, spec, `"files": "`+named+`"`, "\n    \"word\": {")
 		contains(t, findings, "records 2", "from 1 to 2")
@@ -223,7 +234,8 @@ func TestManifestOfImagesElsewhere(t *testing.T) {
 		t.Fatal(err)
 	}
 	here := t.TempDir()
-	write(t, filepath.Join(here, "a.csv"), "path,label\n"+write(t, filepath.Join(t.TempDir(), "a.png"), picture.String())+",1\n")
+	elsewhere := write(t, filepath.Join(t.TempDir(), "a.png"), picture.String())
+	write(t, filepath.Join(here, "a.csv"), "path,label\n"+elsewhere+",1\n")
 	spec, _ := expectExit(t, 0, here, "inspect", "a.csv")
 	contains(t, spec, `"files": "a.csv"`, `"image":{"dir":"."}`)
 	verdict, _ := expectExit(t, 0, here, "check", spec)

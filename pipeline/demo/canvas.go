@@ -47,17 +47,18 @@ func paint(picture *image.RGBA, box image.Rectangle, inside outline, shade color
 }
 
 // somewhere places a box of the given size inside bounds.
-func somewhere(dice *rand.Rand, bounds image.Rectangle, width, height int) image.Rectangle {
-	x, y := between(dice, bounds.Min.X, bounds.Max.X-width), between(dice, bounds.Min.Y, bounds.Max.Y-height)
+func somewhere(random *rand.Rand, bounds image.Rectangle, width, height int) image.Rectangle {
+	x := between(random, bounds.Min.X, bounds.Max.X-width)
+	y := between(random, bounds.Min.Y, bounds.Max.Y-height)
 	return image.Rect(x, y, x+width, y+height)
 }
 
 // between draws from low to high, both included.
-func between(dice *rand.Rand, low, high int) int { return low + dice.IntN(high-low+1) }
+func between(random *rand.Rand, low, high int) int { return low + random.IntN(high-low+1) }
 
 // near draws a colour within spread of base in each channel.
-func near(dice *rand.Rand, base color.RGBA, spread int) color.RGBA {
-	vary := func(level uint8) uint8 { return uint8(min(max(int(level)+between(dice, -spread, spread), 0), 255)) }
+func near(random *rand.Rand, base color.RGBA, spread int) color.RGBA {
+	vary := func(level uint8) uint8 { return uint8(min(max(int(level)+between(random, -spread, spread), 0), 255)) }
 	return color.RGBA{vary(base.R), vary(base.G), vary(base.B), 255}
 }
 

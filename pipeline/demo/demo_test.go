@@ -48,17 +48,24 @@ func TestDemo(t *testing.T) {
 
 func checkDetection(t *testing.T, files fs.FS) {
 	const box = "image/object/bbox/"
-	parser := example.NewParser([]string{"image/encoded", "image/object/class/label", box + "xmin", box + "ymin", box + "xmax", box + "ymax"}, limit.Defaults().Record)
-	sizes, counts := map[image.Point]bool{}, map[int]bool{}
+	keys := []string{
+		"image/encoded", "image/object/class/label", box + "xmin", box + "ymin", box + "xmax", box + "ymax",
+	}
+	parser := example.NewParser(keys, limit.Defaults().Record)
+	sizes := map[image.Point]bool{}
+	counts := map[int]bool{}
 	for file := must(fs.ReadFile(files, "tfrecords/train.record")); len(file) > 0; {
 		length, _ := tfrecord.Length(file)
 		f := must(parser.Parse(must(tfrecord.Data(file[:length+tfrecord.Overhead]))))
 		picture := must(jpeg.Decode(bytes.NewReader(f[0].Bytes[0])))
 		size := picture.Bounds().Size()
-		sizes[size], counts[len(f[1].Ints)] = true, true
+		sizes[size] = true
+		counts[len(f[1].Ints)] = true
 		for i, label := range f[1].Ints {
-			x, y := (f[2].Floats[i]+f[4].Floats[i])/2*float32(size.X), (f[3].Floats[i]+f[5].Floats[i])/2*float32(size.Y)
-			got, want := color.RGBAModel.Convert(picture.At(int(x), int(y))).(color.RGBA), classes[label-1].shade
+			x := (f[2].Floats[i] + f[4].Floats[i]) / 2 * float32(size.X)
+			y := (f[3].Floats[i] + f[5].Floats[i]) / 2 * float32(size.Y)
+			got := color.RGBAModel.Convert(picture.At(int(x), int(y))).(color.RGBA)
+			want := classes[label-1].shade
 			apart := func(a, b uint8) uint8 { return max(a, b) - min(a, b) }
 			// Shades vary by 20 levels, and JPEG adds some.
 			if max(apart(got.R, want.R), apart(got.G, want.G), apart(got.B, want.B)) > 40 {
@@ -87,7 +94,8 @@ func checkShips(t *testing.T, files fs.FS) {
 }
 
 func checkRewrite(t *testing.T, dir string) {
-	table, manifest := filepath.Join(dir, "input.data"), filepath.Join(dir, "ships", "labels.csv")
+	table := filepath.Join(dir, "input.data")
+	manifest := filepath.Join(dir, "ships", "labels.csv")
 	before := must(os.ReadFile(table))
 	if rows := bytes.Count(before, []byte("\n")); rows != 225_805 {
 		t.Fatalf("the table has %d rows", rows)

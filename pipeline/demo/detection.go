@@ -29,10 +29,10 @@ var classes = []struct {
 
 // writeDetection writes a folder with one TFRecord file of coloured shapes.
 func writeDetection(folder string) error {
-	dice := rand.New(rand.NewPCG(1, 1))
+	random := rand.New(rand.NewPCG(1, 1))
 	var file []byte
 	for n := range detectionRecords {
-		record, err := detectionRecord(dice, n)
+		record, err := detectionRecord(random, n)
 		if err != nil {
 			return err
 		}
@@ -44,19 +44,25 @@ func writeDetection(folder string) error {
 	return os.WriteFile(filepath.Join(folder, "train.record"), file, 0o644)
 }
 
-func detectionRecord(dice *rand.Rand, n int) ([]byte, error) {
-	width, height := between(dice, 192, 320), between(dice, 144, 256)
-	picture := gradient(width, height, near(dice, color.RGBA{225, 230, 238, 255}, 16), near(dice, color.RGBA{205, 200, 190, 255}, 24))
+func detectionRecord(random *rand.Rand, n int) ([]byte, error) {
+	width := between(random, 192, 320)
+	height := between(random, 144, 256)
+	top := near(random, color.RGBA{225, 230, 238, 255}, 16)
+	bottom := near(random, color.RGBA{205, 200, 190, 255}, 24)
+	picture := gradient(width, height, top, bottom)
 	var labels []int64
 	var names [][]byte
 	var xmin, ymin, xmax, ymax []float32
-	for _, place := range separateBoxes(dice, picture.Rect, 1+n%5) {
-		label := dice.IntN(len(classes))
+	for _, place := range separateBoxes(random, picture.Rect, 1+n%5) {
+		label := random.IntN(len(classes))
 		class := classes[label]
-		box := paint(picture, place, class.inside, near(dice, class.shade, 20))
-		labels, names = append(labels, int64(label+1)), append(names, []byte(class.name))
-		xmin, xmax = append(xmin, float32(box.Min.X)/float32(width)), append(xmax, float32(box.Max.X)/float32(width))
-		ymin, ymax = append(ymin, float32(box.Min.Y)/float32(height)), append(ymax, float32(box.Max.Y)/float32(height))
+		box := paint(picture, place, class.inside, near(random, class.shade, 20))
+		labels = append(labels, int64(label+1))
+		names = append(names, []byte(class.name))
+		xmin = append(xmin, float32(box.Min.X)/float32(width))
+		xmax = append(xmax, float32(box.Max.X)/float32(width))
+		ymin = append(ymin, float32(box.Min.Y)/float32(height))
+		ymax = append(ymax, float32(box.Max.Y)/float32(height))
 	}
 	encoded, err := encodeJPEG(picture)
 	return example.Marshal(map[string]any{
@@ -76,10 +82,10 @@ func detectionRecord(dice *rand.Rand, n int) ([]byte, error) {
 }
 
 // separateBoxes places up to count squares that do not overlap.
-func separateBoxes(dice *rand.Rand, bounds image.Rectangle, count int) (boxes []image.Rectangle) {
+func separateBoxes(random *rand.Rand, bounds image.Rectangle, count int) (boxes []image.Rectangle) {
 	for tries := 0; len(boxes) < count && tries < 100; tries++ {
-		side := between(dice, 28, 84)
-		if box := somewhere(dice, bounds.Inset(4), side, side); !slices.ContainsFunc(boxes, box.Inset(-4).Overlaps) {
+		side := between(random, 28, 84)
+		if box := somewhere(random, bounds.Inset(4), side, side); !slices.ContainsFunc(boxes, box.Inset(-4).Overlaps) {
 			boxes = append(boxes, box)
 		}
 	}

@@ -23,26 +23,31 @@ type array struct {
 
 // split gives the values of a batch's first records.
 func (v *Viewer) split(f *feature, b *batch.Batch, records int) []array {
-	served, varying := &b.Features[f.column], f.output.Shape.VaryingAxes()
+	served := &b.Features[f.column]
+	varying := f.output.Shape.VaryingAxes()
 	var lengths, itemSizes []int64
 	next := array{data: served, ragged: v.ragged && varying != nil}
 	if served.Lengths != nil {
 		lengths = tensor.View[int64](served.Lengths.Data)
 	}
 	if served.ItemLengths != nil {
-		itemSizes, next.itemAxes = tensor.View[int64](served.ItemLengths.Data), f.output.Shape[1:].VaryingAxes()
+		itemSizes = tensor.View[int64](served.ItemLengths.Data)
+		next.itemAxes = f.output.Shape[1:].VaryingAxes()
 	}
 	values := make([]array, records)
 	for i := range values {
 		next.shape = resized(f.output.Shape, varying, lengths[i*len(varying):])
-		if next.padded = served.Shape[1:]; next.ragged {
+		next.padded = served.Shape[1:]
+		if next.ragged {
 			next.padded = next.shape
 		}
 		next.strides = stridesOf(next.padded)
 		size := next.padded.Elements()
 		if next.itemAxes != nil {
 			n := next.shape[0] * len(next.itemAxes)
-			if next.itemSizes, itemSizes = itemSizes[:n], itemSizes[n:]; next.ragged {
+			next.itemSizes = itemSizes[:n]
+			itemSizes = itemSizes[n:]
+			if next.ragged {
 				size = next.elementsBefore(next.shape[0])
 			}
 		}
@@ -89,7 +94,9 @@ func (a array) row(i int) array {
 	case a.itemAxes != nil:
 		row.shape = resized(row.shape, a.itemAxes, a.itemSizes[i*len(a.itemAxes):])
 		if a.ragged {
-			row.offset, row.padded, row.strides = a.offset+a.elementsBefore(i), row.shape, stridesOf(row.shape)
+			row.offset = a.offset + a.elementsBefore(i)
+			row.padded = row.shape
+			row.strides = stridesOf(row.shape)
 		}
 	}
 	return row

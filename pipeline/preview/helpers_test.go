@@ -56,14 +56,16 @@ func show(t *testing.T, features, batching string, records ...record) *shown {
 	for _, r := range records {
 		file = tfrecord.Append(file, example.Marshal(r))
 	}
-	folder, limits := t.TempDir(), limit.Defaults()
+	folder := t.TempDir()
+	limits := limit.Defaults()
 	if err := os.WriteFile(filepath.Join(folder, "data"), file, 0o644); err != nil {
 		t.Fatal(err)
 	}
 	tree := must(storage.Open([]string{folder}, storage.Options{}))
 	defer tree.Close()
 	engine := must(pipeline.New(pipeline.Config{
-		Tree: tree, State: state.Open(t.TempDir(), limits.Inflated), Limits: limits, Workers: 2, MemoryLimit: 2 << 30, Metrics: metrics.New(),
+		Tree: tree, State: state.Open(t.TempDir(), limits.Inflated), Limits: limits,
+		Workers: 2, MemoryLimit: 2 << 30, Metrics: metrics.New(),
 	}))
 	defer engine.Close()
 	text := fmt.Sprintf(`{"files": "data", "features": {%s}, "batch": {%s}}`, features, batching)
@@ -74,7 +76,8 @@ func show(t *testing.T, features, batching string, records ...record) *shown {
 	s := &shown{t: t, viewer: New(described.Spec, described.Outputs, described.Vocabularies)}
 	stream := must(dataset.Stream(t.Context(), order.Params{Shards: 1, Stride: 1, Limit: new(int64(1))},
 		func(b *batch.Batch, alloc memory.Allocator) (net.Buffers, error) {
-			s.summary, s.grid = must(s.viewer.Summarize(b, alloc)), newGrid(s.viewer.pictures(b, maxTiles))
+			s.summary = must(s.viewer.Summarize(b, alloc))
+			s.grid = newGrid(s.viewer.pictures(b, maxTiles))
 			return s.viewer.Sheet(b, s)
 		}))
 	defer stream.Close()

@@ -54,7 +54,8 @@ type Box struct {
 }
 
 func (f *feature) appendBoxes(boxes []Box, valueOf func(*feature) array, size image.Point, colors classColors) []Box {
-	value, count := valueOf(f), 1
+	value := valueOf(f)
+	count := 1
 	if len(value.shape) == 2 {
 		count = value.shape[0]
 	}
@@ -71,26 +72,36 @@ func (f *feature) appendBoxes(boxes []Box, valueOf func(*feature) array, size im
 	return boxes
 }
 
-func (f *feature) corners(value array, at int, size image.Point) (corners [4]float64) {
-	a, b, c, d := value.data.Float(at), value.data.Float(at+1), value.data.Float(at+2), value.data.Float(at+3)
-	switch f.Boxes.Format {
-	case "yxyx":
-		a, b, c, d = b, a, d, c
-	case "xywh":
-		c, d = a+c, b+d
-	case "cxcywh":
-		a, b, c, d = a-c/2, b-d/2, a+c/2, b+d/2
+func (f *feature) corners(value array, at int, size image.Point) [4]float64 {
+	var stored [4]float64
+	for i := range stored {
+		stored[i] = value.data.Float(at + i)
 	}
-	for i, coordinate := range [4]float64{min(a, c), min(b, d), max(a, c), max(b, d)} {
+	corners := toCorners(stored, f.Boxes.Format)
+	for i, coordinate := range corners {
 		side := float64([2]int{size.X, size.Y}[i%2])
 		if *f.Boxes.Normalized {
 			coordinate *= side
 		}
+		corners[i] = 0
 		if coordinate > 0 { // A float16 that overflowed can make a NaN here.
 			corners[i] = min(coordinate, side)
 		}
 	}
 	return corners
+}
+
+// toCorners gives a box as left, top, right and bottom.
+func toCorners(box [4]float64, format string) [4]float64 {
+	switch format {
+	case "yxyx":
+		box = [4]float64{box[1], box[0], box[3], box[2]}
+	case "xywh":
+		box = [4]float64{box[0], box[1], box[0] + box[2], box[1] + box[3]}
+	case "cxcywh":
+		box = [4]float64{box[0] - box[2]/2, box[1] - box[3]/2, box[0] + box[2]/2, box[1] + box[3]/2}
+	}
+	return [4]float64{min(box[0], box[2]), min(box[1], box[3]), max(box[0], box[2]), max(box[1], box[3])}
 }
 
 // mask tints each class but 0, and whitens the value that the loss ignores.

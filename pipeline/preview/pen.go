@@ -32,7 +32,8 @@ var typeface = sync.OnceValue(func() *opentype.Font {
 type pen struct{ face font.Face }
 
 func newPen() *pen {
-	face, _ := opentype.NewFace(typeface(), &opentype.FaceOptions{Size: fontSize, DPI: 72, Hinting: font.HintingFull}) // It never fails.
+	options := &opentype.FaceOptions{Size: fontSize, DPI: 72, Hinting: font.HintingFull}
+	face, _ := opentype.NewFace(typeface(), options) // It never fails.
 	return &pen{face}
 }
 
@@ -45,7 +46,8 @@ func (p *pen) fit(text string, width int) string {
 	room := fixed.I(width) - font.MeasureString(p.face, "…")
 	for i, r := range text {
 		advance, _ := p.face.GlyphAdvance(r)
-		if room -= advance; room < 0 {
+		room -= advance
+		if room < 0 {
 			return text[:i] + "…"
 		}
 	}
@@ -60,7 +62,8 @@ func (p *pen) write(dst draw.Image, corner image.Point, width int, text string, 
 // tag writes a box's label above its corner, moved as far as it takes to be on the image.
 func (p *pen) tag(dst draw.Image, corner image.Point, label string, background color.Color) {
 	width := dst.Bounds().Dx()
-	if label = p.fit(label, width-2*tagMargin); label == "" {
+	label = p.fit(label, width-2*tagMargin)
+	if label == "" {
 		return
 	}
 	size := image.Pt(font.MeasureString(p.face, label).Ceil()+2*tagMargin, lineHeight)
@@ -75,8 +78,8 @@ func fill(dst draw.Image, area image.Rectangle, c color.Color) {
 
 // outline draws just inside area.
 func outline(dst draw.Image, area image.Rectangle, c color.Color) {
-	const w = borderWidth
-	for _, shift := range []image.Point{{area.Dx() - w, 0}, {w - area.Dx(), 0}, {0, area.Dy() - w}, {0, w - area.Dy()}} {
+	inner := area.Size().Sub(image.Pt(borderWidth, borderWidth))
+	for _, shift := range []image.Point{{inner.X, 0}, {-inner.X, 0}, {0, inner.Y}, {0, -inner.Y}} {
 		fill(dst, area.Intersect(area.Add(shift)), c)
 	}
 }

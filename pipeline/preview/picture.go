@@ -60,7 +60,8 @@ func (v *Viewer) pictures(b *batch.Batch, most int) (found []picture) {
 
 // unpack gives the first images of one record's value, those that only pad a list included.
 func (f *feature) unpack(value array, most int) (found []picture) {
-	isList, sources := f.Image != nil && len(f.Shape) > 0, 1
+	isList := f.Image != nil && len(f.Shape) > 0
+	sources := 1
 	if f.Image != nil {
 		sources = len(f.From)
 	}
@@ -69,12 +70,15 @@ func (f *feature) unpack(value array, most int) (found []picture) {
 		count *= value.padded[0]
 	}
 	for i := range min(count, most) {
-		p, item := picture{feature: f}, value
+		p := picture{feature: f}
+		item := value
 		if isList {
-			item, p.index = item.row(i/sources), append(p.index, i/sources)
+			item = item.row(i / sources)
+			p.index = append(p.index, i/sources)
 		}
 		if sources > 1 {
-			item, p.index = item.pick(len(item.shape)-1, i%sources), append(p.index, i%sources)
+			item = item.pick(len(item.shape)-1, i%sources)
+			p.index = append(p.index, i%sources)
 		}
 		p.pixels = newPixels(item, f.Image)
 		found = append(found, p)

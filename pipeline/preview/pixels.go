@@ -27,17 +27,21 @@ type pixels struct {
 
 // newPixels takes nil options for bare pixels.
 func newPixels(a array, options *spec.Image) pixels {
-	y, x, channel := 0, 1, 2
+	y := 0
+	channel := 2
 	if options != nil && options.Layout == "chw" {
-		channel, y, x = 0, 1, 2
+		channel = 0
+		y = 1
 	}
+	x := y + 1
 	p := pixels{
 		data: &a.data.Tensor, offset: a.offset, channels: 1, down: a.strides[y], across: a.strides[x],
 		size: image.Pt(a.shape[x], a.shape[y]), padded: image.Pt(a.padded[x], a.padded[y]),
 		gain: [4]float64{255, 255, 255, 255},
 	}
 	if len(a.shape) > 2 {
-		p.channels, p.toChannel = a.padded[channel], a.strides[channel]
+		p.channels = a.padded[channel]
+		p.toChannel = a.strides[channel]
 	}
 	if options != nil {
 		for c, std := range options.Std.Repeated(p.channels) {
@@ -82,13 +86,15 @@ type sampler struct {
 
 // thumbnail gives an image without its padding. It is valid until the sampler's next use.
 func (s *sampler) thumbnail(p *pixels, scale float64) (*image.NRGBA, error) {
-	size, samples := scaled(p.size, scale), scaled(p.size, min(oversampling*scale, 1))
+	size := scaled(p.size, scale)
+	samples := scaled(p.size, min(oversampling*scale, 1))
 	if scale > 1 {
 		samples = size
 	}
 	if n := 4 * samples.X * samples.Y; n > len(s.scratch) {
 		var err error
-		if s.scratch, err = s.alloc.Alloc(max(n, 2*len(s.scratch))); err != nil {
+		s.scratch, err = s.alloc.Alloc(max(n, 2*len(s.scratch)))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -46,13 +46,15 @@ type feature struct {
 
 // New takes a completed spec, and the outputs and vocabularies of its dataset.
 func New(s *spec.Spec, outputs map[string]batch.Output, vocabularies map[string]spec.Vocabulary) *Viewer {
-	v, byName := &Viewer{ragged: s.Batch.Mode == spec.ModeRagged}, map[string]*feature{}
+	v := &Viewer{ragged: s.Batch.Mode == spec.ModeRagged}
+	byName := map[string]*feature{}
 	for column, name := range s.Names() {
 		f := &feature{Feature: s.Features[name], name: name, column: column, output: outputs[name]}
 		if vocabulary, ok := vocabularies[name]; ok && f.DType.IsInteger() && len(f.Offset) <= 1 {
 			f.className = invert(vocabulary, f.Offset)
 		}
-		v.features, byName[name] = append(v.features, f), f
+		v.features = append(v.features, f)
+		byName[name] = f
 	}
 	for _, f := range v.features {
 		switch image := byName[f.ImageName()]; {
@@ -61,7 +63,8 @@ func New(s *spec.Spec, outputs map[string]batch.Output, vocabularies map[string]
 		case f.Mask != nil:
 			image.masks = append(image.masks, f)
 		case f.Boxes != nil:
-			image.boxes, f.label = append(image.boxes, f), boxLabel(f.Boxes.With, byName)
+			image.boxes = append(image.boxes, f)
+			f.label = boxLabel(f.Boxes.With, byName)
 		case len(f.output.Shape) == 0 && f.DType != tensor.Bytes:
 			v.captions = append(v.captions, f)
 		}
@@ -79,20 +82,24 @@ func (v *Viewer) CheckImages() error {
 	for _, f := range v.features {
 		names = append(names, f.name)
 	}
-	return fault.New(fault.BadData, "no_image", "a contact sheet needs an image feature, and the features are %s", fault.List(names)).
-		WithHint(`add "image": {} to a feature that holds encoded images, or "image": {"dir": ...} to one that names them; the explorer at / shows other values as a table`)
+	const detail = "a contact sheet needs an image feature, and the features are %s"
+	return fault.New(fault.BadData, "no_image", detail, fault.List(names)).
+		WithHint(`add "image": {} to a feature that holds encoded images, or "image": {"dir": ...} to one that ` +
+			"names them; the explorer at / shows other values as a table")
 }
 
 // holdsBarePixels is true of raw or serialized bytes shaped like an image.
 func (f *feature) holdsBarePixels() bool {
 	shape := f.output.Shape
 	isImage := len(shape) == 2 || len(shape) == 3 && slices.Contains([]int{1, 3, 4}, shape[2])
-	return (f.Raw != nil || f.Serialized) && f.DType == tensor.Uint8 && isImage && min(shape[0], shape[1]) >= minBareSide
+	isPacked := f.Raw != nil || f.Serialized
+	return isPacked && f.DType == tensor.Uint8 && isImage && min(shape[0], shape[1]) >= minBareSide
 }
 
 // labelRank is higher the likelier a feature is to name a class.
 func (f *feature) labelRank() (rank int) {
-	if name := strings.ToLower(f.name); strings.Contains(name, "label") || strings.Contains(name, "class") || name == "cls" {
+	name := strings.ToLower(f.name)
+	if strings.Contains(name, "label") || strings.Contains(name, "class") || name == "cls" {
 		rank++
 	}
 	if f.className != nil {
@@ -111,7 +118,8 @@ func boxLabel(with []string, byName map[string]*feature) (best *feature) {
 			rank += 2
 		}
 		if len(f.output.Shape) == 1 && rank > bestRank {
-			best, bestRank = f, rank
+			best = f
+			bestRank = rank
 		}
 	}
 	return best
@@ -130,7 +138,8 @@ func invert(vocabulary spec.Vocabulary, offsets []int64) func(int64) (string, bo
 		}
 	}
 	return func(id int64) (string, bool) {
-		if id -= offset; id >= 0 && id < int64(len(vocabulary.List)) {
+		id -= offset
+		if id >= 0 && id < int64(len(vocabulary.List)) {
 			return vocabulary.List[id], true
 		}
 		name, ok := names[id]

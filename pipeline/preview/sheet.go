@@ -68,7 +68,9 @@ func (g grid) size() image.Point {
 // Sheet draws a batch as a PNG, in buffers from alloc.
 func (v *Viewer) Sheet(b *batch.Batch, alloc memory.Allocator) (net.Buffers, error) {
 	pictures := v.pictures(b, maxTiles)
-	g, writer, thumbnails := newGrid(pictures), newPen(), sampler{alloc: alloc}
+	g := newGrid(pictures)
+	writer := newPen()
+	thumbnails := sampler{alloc: alloc}
 	buffer, err := alloc.Alloc(4 * g.size().X * g.size().Y)
 	if err != nil {
 		return nil, err
@@ -80,7 +82,8 @@ func (v *Viewer) Sheet(b *batch.Batch, alloc memory.Allocator) (net.Buffers, err
 
 	captions := v.captionsOf(b, min(len(b.Records), maxTiles))
 	for i := range pictures {
-		p, corner := &pictures[i], g.corner(i%g.columns, i/g.columns)
+		p := &pictures[i]
+		corner := g.corner(i%g.columns, i/g.columns)
 		tile, err := p.tile(g.scale(p), &thumbnails, writer)
 		if err != nil {
 			return nil, err

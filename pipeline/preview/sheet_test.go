@@ -28,7 +28,8 @@ func TestNormalisationIsUndoneInEveryDTypeAndLayout(t *testing.T) {
 				if dtype == "uint8" {
 					normalised = ""
 				}
-				s := show(t, fmt.Sprintf(`"image": {"dtype": %q, "image": {"layout": %q%s}}`, dtype, layout, normalised), "", twoSizes()...)
+				feature := fmt.Sprintf(`"image": {"dtype": %q, "image": {"layout": %q%s}}`, dtype, layout, normalised)
+				s := show(t, feature, "", twoSizes()...)
 				s.expect(0, image.Rect(0, 0, 100, 70), tolerance, pattern(1))
 				s.expect(1, image.Rect(0, 0, 80, 90), tolerance, pattern(2))
 			})
@@ -63,7 +64,8 @@ func TestEveryModeShowsItsPadding(t *testing.T) {
 
 func TestGreyAndAlpha(t *testing.T) {
 	ramp := func(x, y int) color.NRGBA { return color.NRGBA{uint8(x + y), uint8(x + y), uint8(x + y), 255} }
-	s := show(t, `"image": {"dtype": "float32", "image": {"channels": 1, "mean": 0.5, "std": 0.5}}`, "", record{"image": list(painted(70, 70, ramp))})
+	const grey = `"image": {"dtype": "float32", "image": {"channels": 1, "mean": 0.5, "std": 0.5}}`
+	s := show(t, grey, "", record{"image": list(painted(70, 70, ramp))})
 	s.expect(0, image.Rect(0, 0, 70, 70), 0, ramp)
 
 	halfClear := func(x, _ int) color.NRGBA { return color.NRGBA{0, 0, 100, uint8(255 * (x / 35))} }
@@ -88,7 +90,8 @@ func TestListsAndStacksOfImages(t *testing.T) {
 		{`"image"`, "ragged", []int{0, 1, 2, 3}},
 		{`["image", "other"]`, "ragged", []int{0, 0, 1, 1, 2, 2, 3, 3}},
 	} {
-		s := show(t, fmt.Sprintf(`"frames": {"from": %s, "shape": [-1], "image": {}}`, c.from), fmt.Sprintf(`"mode": %q`, c.mode), records...)
+		frames := fmt.Sprintf(`"frames": {"from": %s, "shape": [-1], "image": {}}`, c.from)
+		s := show(t, frames, fmt.Sprintf(`"mode": %q`, c.mode), records...)
 		for tile, file := range c.tiles {
 			if file < 0 {
 				s.expect(tile, image.Rect(0, 0, 90, 85), 0, striped(black))
@@ -98,7 +101,8 @@ func TestListsAndStacksOfImages(t *testing.T) {
 		}
 	}
 
-	s := show(t, `"pair": {"from": ["left", "right"], "image": {"layout": "chw"}}`, "", record{"left": files[:1], "right": list(painted(70, 66, pattern(5)))})
+	pair := record{"left": files[:1], "right": list(painted(70, 66, pattern(5)))}
+	s := show(t, `"pair": {"from": ["left", "right"], "image": {"layout": "chw"}}`, "", pair)
 	s.expect(0, image.Rect(0, 0, 70, 66), 0, pattern(0))
 	s.expect(1, image.Rect(0, 0, 70, 66), 0, pattern(5))
 }
@@ -128,8 +132,10 @@ func TestBoxesInEveryFormat(t *testing.T) {
 			// The first record pads the second's image, and the second pads the first's boxes.
 			s := show(t, fmt.Sprintf(`"image": {"image": {}}, "boxes": {"shape": [-1, 4], "pad": 9,
 				"boxes": {"image": "image", "format": %q, "normalized": %t}}`, format, normalized), "",
-				record{"image": list(painted(120, 120, plain(navy)))}, record{"image": list(painted(80, 100, plain(navy))), "boxes": numbers})
-			box, ink := image.Rect(20, 30, 60, 50), classColors{}.of("").with(255)
+				record{"image": list(painted(120, 120, plain(navy)))},
+				record{"image": list(painted(80, 100, plain(navy))), "boxes": numbers})
+			box := image.Rect(20, 30, 60, 50)
+			ink := classColors{}.of("").with(255)
 			s.expect(0, image.Rect(0, 0, 120, 120), 0, plain(navy))
 			s.expect(1, image.Rect(0, 0, 80, 100), 0, func(x, y int) color.NRGBA {
 				if at := image.Pt(x, y); at.In(box) && !at.In(box.Inset(borderWidth)) {
@@ -166,14 +172,18 @@ func TestLabelsAndCaptionsNameTheirClasses(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := show(t, `"image": {"image": {}}, "area": {"dtype": "int64", "shape": [-1]}, "kind": `+label+`,
 				"age": {"dtype": "int64"}, "scene": {"vocabulary": ["sea", "farm"]},
-				"boxes": {"shape": [-1, 4], "boxes": {"image": "image", "format": "xyxy", "normalized": false, "with": ["area", "kind"]}}`, "",
+				"boxes": {"shape": [-1, 4],
+					"boxes": {"image": "image", "format": "xyxy", "normalized": false, "with": ["area", "kind"]}}`, "",
 				record{
 					"image": list(painted(100, 100, plain(navy))), "boxes": []float32{20, 40, 80, 90},
 					"area": []int64{3000}, "kind": texts("cat"), "age": []int64{7}, "scene": texts("farm"),
 				})
-			tag, caption := image.Pt(20+tagMargin, 40-lineHeight), image.Pt(0, 100+3+lineHeight)
-			s.expect(0, image.Rect(0, 0, 18, lineHeight).Add(tag), 0, shifted(written("cat", black, classColors{}.of("cat").with(255)), tag))
-			s.expect(0, image.Rect(0, 0, minCell, lineHeight).Add(caption), 0, shifted(written("farm · age: 7", bright, paper), caption))
+			tag := image.Pt(20+tagMargin, 40-lineHeight)
+			caption := image.Pt(0, 100+3+lineHeight)
+			tagText := written("cat", black, classColors{}.of("cat").with(255))
+			s.expect(0, image.Rect(0, 0, 18, lineHeight).Add(tag), 0, shifted(tagText, tag))
+			captionText := written("farm · age: 7", bright, paper)
+			s.expect(0, image.Rect(0, 0, minCell, lineHeight).Add(caption), 0, shifted(captionText, caption))
 		})
 	}
 }
@@ -185,8 +195,10 @@ func TestMasksTintTheirClasses(t *testing.T) {
 	}
 	blend := func(c Color) color.NRGBA { return color.NRGBA{c[0] / 2, c[1] / 2, c[2]/2 + navy.B/2, 255} }
 	for _, mode := range []string{"padded", "ragged"} {
-		s := show(t, `"image": {"image": {}}, "mask": {"dtype": "int32", "mask": {"image": "image"}}`, fmt.Sprintf(`"mode": %q`, mode),
-			record{"image": list(painted(100, 90, plain(navy))), "mask": list(encode(image.NewGray(image.Rect(0, 0, 100, 90))))},
+		const features = `"image": {"image": {}}, "mask": {"dtype": "int32", "mask": {"image": "image"}}`
+		background := image.NewGray(image.Rect(0, 0, 100, 90))
+		s := show(t, features, fmt.Sprintf(`"mode": %q`, mode),
+			record{"image": list(painted(100, 90, plain(navy))), "mask": list(encode(background))},
 			record{"image": list(painted(80, 70, plain(navy))), "mask": list(encode(classes))})
 		s.expect(0, image.Rect(0, 0, 100, 90), 0, plain(navy))
 		s.expect(1, image.Rect(0, 0, 80, 70), 2, func(x, _ int) color.NRGBA {
@@ -198,9 +210,12 @@ func TestMasksTintTheirClasses(t *testing.T) {
 func TestSizeAndMemoryAreBounded(t *testing.T) {
 	halves := func(x, _ int) color.NRGBA { return []color.NRGBA{navy, bright}[x/8] }
 	file := record{"image": list(painted(16, 16, halves))}
-	for _, c := range []struct{ records, height, width, tileWidth int }{{1, 3000, 4000, 768}, {1000, 40, 200, 128}, {2, 1, 60000, 768}} {
-		s := show(t, fmt.Sprintf(`"image": {"image": {"filter": "nearest", "transforms": [{"resize": {"height": %d, "width": %d}}]}}`, c.height, c.width),
-			`"size": 1000`, slices.Repeat([]record{file}, c.records)...)
+	const resized = `"image": {"image": {"filter": "nearest", "transforms": [{"resize": {"height": %d, "width": %d}}]}}`
+	for _, c := range []struct{ records, height, width, tileWidth int }{
+		{1, 3000, 4000, 768}, {1000, 40, 200, 128}, {2, 1, 60000, 768},
+	} {
+		records := slices.Repeat([]record{file}, c.records)
+		s := show(t, fmt.Sprintf(resized, c.height, c.width), `"size": 1000`, records...)
 		if size := s.sheet.Bounds().Size(); size.X > 2300 || size.Y > 3000 || s.allocated > 32<<20 {
 			t.Errorf("%+v: the sheet is %v and took %d bytes", c, size, s.allocated)
 		}
@@ -212,7 +227,11 @@ func TestSizeAndMemoryAreBounded(t *testing.T) {
 
 func TestNoImageSaysWhatToAdd(t *testing.T) {
 	err := show(t, `"photo": {"dtype": "bytes"}`, "", record{"photo": texts("x")}).viewer.CheckImages()
-	if err == nil || !strings.Contains(fault.From(err).Detail, `"photo"`) || !strings.Contains(fault.From(err).Hint, `"image": {}`) {
+	if err == nil {
+		t.Fatal("a sheet is offered")
+	}
+	problem := fault.From(err)
+	if !strings.Contains(problem.Detail, `"photo"`) || !strings.Contains(problem.Hint, `"image": {}`) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -77,7 +77,8 @@ type Thumbnail struct {
 
 // Summarize describes a batch's first records. The result does not point into the batch.
 func (v *Viewer) Summarize(b *batch.Batch, alloc memory.Allocator) (*Summary, error) {
-	records, room := min(len(b.Records), maxRows, max(maxCells/len(v.features), 1)), cellRoom
+	records := min(len(b.Records), maxRows, max(maxCells/len(v.features), 1))
+	room := cellRoom
 	if len(b.Records) == 1 && len(v.features) <= maxRows {
 		room = soleRoom
 	}
@@ -91,7 +92,8 @@ func (v *Viewer) Summarize(b *batch.Batch, alloc memory.Allocator) (*Summary, er
 			s.Rows[row].Cells = append(s.Rows[row].Cells, f.cell(value, room))
 		}
 	}
-	pictures, thumbnails := v.pictures(b, maxThumbnails), sampler{alloc: alloc}
+	pictures := v.pictures(b, maxThumbnails)
+	thumbnails := sampler{alloc: alloc}
 	for _, p := range pictures {
 		if p.row >= records {
 			break
@@ -113,15 +115,24 @@ func (f *feature) cell(value array, room int) Cell {
 	if f.output.Shape.VaryingAxes() == nil {
 		return cell
 	}
-	if cell.Shape = value.shape; value.shape[0] < value.padded[0] && value.padded.Elements() > 0 {
-		cell.Padding = fmt.Sprintf("%s ×%d", element(value.row(value.shape[0]), maxLabel), value.padded[0]-value.shape[0])
+	cell.Shape = value.shape
+	if value.shape[0] < value.padded[0] && value.padded.Elements() > 0 {
+		pad := element(value.row(value.shape[0]), maxLabel)
+		cell.Padding = fmt.Sprintf("%s ×%d", pad, value.padded[0]-value.shape[0])
 	}
 	return cell
 }
 
 func (p *picture) thumbnail(scale float64, thumbnails *sampler) (Thumbnail, error) {
-	size, padded := p.pixels.size, p.pixels.padded
-	t := Thumbnail{Feature: p.feature.column, Index: p.index, Size: [2]int{size.Y, size.X}, Padded: [2]int{padded.Y, padded.X}, Boxes: p.boxes}
+	size := p.pixels.size
+	padded := p.pixels.padded
+	t := Thumbnail{
+		Feature: p.feature.column,
+		Index:   p.index,
+		Size:    [2]int{size.Y, size.X},
+		Padded:  [2]int{padded.Y, padded.X},
+		Boxes:   p.boxes,
+	}
 	if size == (image.Point{}) {
 		return t, nil
 	}
@@ -136,11 +147,14 @@ func (p *picture) thumbnail(scale float64, thumbnails *sampler) (Thumbnail, erro
 }
 
 func dataURL(img *image.NRGBA) (string, error) {
-	format, prefix := imaging.PNG, "data:image/png;base64,"
+	format := imaging.PNG
+	prefix := "data:image/png;base64,"
 	if img.Rect.Dx()*img.Rect.Dy() > losslessPixels && img.Opaque() {
-		format, prefix = imaging.JPEG, "data:image/jpeg;base64,"
+		format = imaging.JPEG
+		prefix = "data:image/jpeg;base64,"
 	}
 	var encoded bytes.Buffer
-	err := imaging.Encode(&encoded, img, format, imaging.JPEGQuality(jpegQuality), imaging.PNGCompressionLevel(png.BestSpeed))
+	options := []imaging.EncodeOption{imaging.JPEGQuality(jpegQuality), imaging.PNGCompressionLevel(png.BestSpeed)}
+	err := imaging.Encode(&encoded, img, format, options...)
 	return prefix + base64.StdEncoding.EncodeToString(encoded.Bytes()), err
 }

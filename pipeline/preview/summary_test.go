@@ -21,17 +21,30 @@ func (s *shown) cells(row int) (all []string) {
 }
 
 func TestValuesAreExactText(t *testing.T) {
-	const features = `"a": {"dtype": "int64"}, "b": {"dtype": "float32", "shape": [-1, 2], "pad": -1}, "c": {"dtype": "string", "shape": [-1]},
+	const features = `"a": {"dtype": "int64"}, "b": {"dtype": "float32", "shape": [-1, 2], "pad": -1},
+		"c": {"dtype": "string", "shape": [-1]},
 		"d": {"dtype": "bytes"}, "e": {"dtype": "bool"}, "f": {"vocabulary": ["no", "yes"]}`
 	records := []record{
-		{"a": []int64{math.MinInt64}, "b": []float32{0.1, 2, 3, 4}, "d": texts("\xff"), "e": []int64{1}, "f": texts("yes")},
-		{"a": []int64{1<<53 + 1}, "b": []float32{5, float32(math.NaN())}, "c": texts("é\"", ""), "d": texts(""), "e": []int64{0}, "f": texts("no")},
+		{
+			"a": []int64{math.MinInt64}, "b": []float32{0.1, 2, 3, 4},
+			"d": texts("\xff"), "e": []int64{1}, "f": texts("yes"),
+		},
+		{
+			"a": []int64{1<<53 + 1}, "b": []float32{5, float32(math.NaN())}, "c": texts("é\"", ""),
+			"d": texts(""), "e": []int64{0}, "f": texts("no"),
+		},
 	}
 	for mode, pads := range map[string][2]string{"padded": {` "" ×2`, " -1 ×1"}, "ragged": {}} {
 		s := show(t, features, fmt.Sprintf(`"mode": %q`, mode), records...)
 		for row, want := range [][]string{
-			{"-9223372036854775808 | []", "[[0.1, 2], [3, 4]] | [2, 2]", "[] | [0]" + pads[0], `b"\xff" | []`, "true | []", "1 (yes) | []"},
-			{"9007199254740993 | []", "[[5, NaN]] | [1, 2]" + pads[1], `["é\"", ""] | [2]`, `b"" | []`, "false | []", "0 (no) | []"},
+			{
+				"-9223372036854775808 | []", "[[0.1, 2], [3, 4]] | [2, 2]", "[] | [0]" + pads[0],
+				`b"\xff" | []`, "true | []", "1 (yes) | []",
+			},
+			{
+				"9007199254740993 | []", "[[5, NaN]] | [1, 2]" + pads[1], `["é\"", ""] | [2]`,
+				`b"" | []`, "false | []", "0 (no) | []",
+			},
 		} {
 			if got := s.cells(row); !slices.Equal(got, want) {
 				t.Errorf("%s, row %d:\ngot  %q\nwant %q", mode, row, got, want)
@@ -47,18 +60,25 @@ func TestThumbnailsLeaveOutPadding(t *testing.T) {
 	}
 	_, encoded, _ := strings.Cut(thumbnail.Image, "data:image/png;base64,")
 	img, _, err := image.Decode(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))
-	if err != nil || img.Bounds() != image.Rect(0, 0, 80, 90) || color.NRGBAModel.Convert(img.At(79, 89)) != pattern(2)(79, 89) {
-		t.Errorf("the thumbnail is not the image: %v", err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if img.Bounds() != image.Rect(0, 0, 80, 90) || color.NRGBAModel.Convert(img.At(79, 89)) != pattern(2)(79, 89) {
+		t.Error("the thumbnail is not the image")
 	}
 }
 
 func TestSummaryIsBounded(t *testing.T) {
 	long := record{"ids": make([]int64, 5000), "text": texts("x" + strings.Repeat("é", 5000))}
-	s := show(t, `"ids": {"dtype": "int64", "shape": [-1]}, "text": {"dtype": "string"}`, `"size": 300`, slices.Repeat([]record{long}, 300)...)
-	if size := len(must(json.Marshal(s.summary))); s.summary.Count != 300 || len(s.summary.Rows) != maxRows || size > 100<<10 {
+	const features = `"ids": {"dtype": "int64", "shape": [-1]}, "text": {"dtype": "string"}`
+	s := show(t, features, `"size": 300`, slices.Repeat([]record{long}, 300)...)
+	size := len(must(json.Marshal(s.summary)))
+	if s.summary.Count != 300 || len(s.summary.Rows) != maxRows || size > 100<<10 {
 		t.Errorf("%d of %d rows take %d bytes", len(s.summary.Rows), s.summary.Count, size)
 	}
-	if cells := s.cells(0); !strings.HasSuffix(cells[0], "0, …] | [5000]") || !strings.HasSuffix(cells[1], "é… | []") || !utf8.ValidString(cells[1]) {
+	cells := s.cells(0)
+	cutShort := strings.HasSuffix(cells[0], "0, …] | [5000]") && strings.HasSuffix(cells[1], "é… | []")
+	if !cutShort || !utf8.ValidString(cells[1]) {
 		t.Errorf("got %q", cells)
 	}
 }

@@ -25,7 +25,7 @@ def find_binary() -> Path:
 
     editable = _PACKAGE.parts[-len(_IN_CHECKOUT) :] == _IN_CHECKOUT
     home = _PACKAGE.parents[len(_IN_CHECKOUT) - 1] if editable else _PACKAGE
-    for folder in (home / "bin", *os.get_exec_path()):
+    for folder in (str(home / "bin"), *os.get_exec_path()):
         found = shutil.which("batchwell", path=folder)
         if found and _is_native(Path(found)):
             return Path(found).absolute()

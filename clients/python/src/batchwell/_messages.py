@@ -71,7 +71,7 @@ class _Words(msgspec.Struct, tag="words"):
 
 
 Message = Header | BatchMessage | End | Failure
-decode = msgspec.msgpack.Decoder(Message | _Words).decode
+_decode = msgspec.msgpack.Decoder(Message | _Words).decode
 
 
 class Decoder:
@@ -84,7 +84,7 @@ class Decoder:
 
     def decode(self, buffer: memoryview) -> Message | None:
         """Gives None for a message that only adds to the table."""
-        message: Message | _Words = decode(buffer)
+        message: Message | _Words = _decode(buffer)
         if type(message) is BatchMessage:
             for name in self._strings:
                 self._look_up(message.features[name])
