@@ -3,6 +3,7 @@ package record
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 )
@@ -75,7 +76,12 @@ func (p *bracketParser) list(depth int) bool {
 }
 
 // skip passes some bytes and the blanks after them.
-func (p *bracketParser) skip(size int) { p.rest = bytes.TrimLeft(p.rest[size:], blanks) }
+func (p *bracketParser) skip(size int) {
+	for size < len(p.rest) && byteClasses[p.rest[size]] == blankByte {
+		size++
+	}
+	p.rest = p.rest[size:]
+}
 
 func (p *bracketParser) item(closer byte, depth int) bool {
 	switch first := p.rest[0]; {
@@ -88,8 +94,8 @@ func (p *bracketParser) item(closer byte, depth int) bool {
 }
 
 func (p *bracketParser) bareItem(closer byte) bool {
-	end := bytes.IndexFunc(p.rest, func(r rune) bool {
-		return r == ',' || r == rune(closer) || !p.hasCommas && isBlank(r)
+	end := slices.IndexFunc(p.rest, func(b byte) bool {
+		return b == ',' || b == closer || !p.hasCommas && byteClasses[b] == blankByte
 	})
 	if end < 0 {
 		return false

@@ -2,13 +2,9 @@ package record
 
 import (
 	"bytes"
-	"slices"
 
 	"batchwell/pipeline/tensor"
 )
-
-// blanks leaves out the no-break spaces, which join what stands around them.
-const blanks = " \t\r\n\v\f"
 
 // SplitList appends the items of the list that text spells, to be read as dtype. An empty item is a gap.
 //
@@ -29,7 +25,7 @@ func (n Notation) SplitList(items [][]byte, text []byte, separator string, dtype
 	case "":
 		return append(items, text)
 	case " ":
-		return slices.AppendSeq(items, bytes.FieldsFuncSeq(text, isBlank))
+		return appendWords(items, text)
 	}
 	for item := range bytes.SplitSeq(text, []byte(separator)) {
 		items = append(items, bytes.TrimSpace(item))
@@ -43,20 +39,51 @@ func IsList(text []byte) bool {
 	return ok
 }
 
+// The bits of byteClasses.
+const (
+	blankByte = 1 << iota
+	commaByte
+	semicolonByte
+	barByte
+)
+
+// byteClasses has no blank beyond ASCII: no-break spaces join what stands around them.
+var byteClasses = [256]uint8{
+	' ': blankByte, '\t': blankByte, '\r': blankByte, '\n': blankByte, '\v': blankByte, '\f': blankByte,
+	',': commaByte, ';': semicolonByte, '|': barByte,
+}
+
 // separatorOfNumbers takes a comma last, as it may be a decimal mark.
 func (n Notation) separatorOfNumbers(text []byte, dtype tensor.DType) string {
+	var seen uint8
+	for _, b := range text {
+		seen |= byteClasses[b]
+	}
 	mayBeDecimal := n.decimal == StatedComma || dtype.IsFloat() && n.mark() != '.'
 	switch {
-	case bytes.Contains(text, []byte(", ")):
+	case seen&commaByte != 0 && bytes.Contains(text, []byte(", ")):
 		return ","
-	case bytes.Contains(text, []byte(";")):
+	case seen&semicolonByte != 0:
 		return ";"
-	case bytes.Contains(text, []byte("|")):
+	case seen&barByte != 0:
 		return "|"
-	case mayBeDecimal || bytes.ContainsAny(text, blanks):
+	case seen&blankByte != 0 || mayBeDecimal:
 		return " "
 	}
 	return ","
 }
 
-func isBlank(r rune) bool { return r == ' ' || r >= '\t' && r <= '\r' }
+// appendWords splits trimmed text at runs of blanks.
+func appendWords(items [][]byte, text []byte) [][]byte {
+	start := 0
+	for i, b := range text {
+		if byteClasses[b] != blankByte {
+			continue
+		}
+		if i > start {
+			items = append(items, text[start:i])
+		}
+		start = i + 1
+	}
+	return append(items, text[start:])
+}

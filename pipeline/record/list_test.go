@@ -46,8 +46,8 @@ func TestACommaIsADecimalMarkOnlyInFloats(t *testing.T) {
 func TestListsOfStrings(t *testing.T) {
 	expectItems(t, Plain, "", tensor.String, map[string]string{
 		`["a", "b c"]`: "a~b c", `['a', "it's"]`: "a~it's", `['a,b' 'c']`: "a,b~c", `('a',)`: "a", `[" a"]`: " a",
-		`['it\'s', '\xe9\n']`: "it's~é\n", `["\ud83d\ude00", "\/"]`: "😀~/", `["a", null, None]`: "a~~", "[1, 2]": "1~2",
-		"haze road": "haze road", "[deleted]": "[deleted]", "(2019)": "(2019)", `{"a": 1}`: `{"a": 1}`,
+		`['it\'s', '\xe9\n']`: "it's~é\n", `["\ud83d\ude00", "\/"]`: "😀~/", `["a", null, None]`: "a~~",
+		"[1, 2]": "1~2", "haze road": "haze road", "[deleted]": "[deleted]", "(2019)": "(2019)", `{"a": 1}`: `{"a": 1}`,
 		`["a"] and ["b"]`: `["a"] and ["b"]`, `['a`: `['a`, `['a\`: `['a\`,
 	})
 	expectItems(t, Plain, "|", tensor.String, map[string]string{

@@ -97,7 +97,8 @@ func TestOnlyStatedMarkersApplyToStrings(t *testing.T) {
 
 func TestSpacedThousandsAreTold(t *testing.T) {
 	for text, want := range map[string]bool{
-		"1 234": true, "52\u00a0000,5": true, "1'250.75": true, " 12 ": false, "1,234": false, "1 2": false, "a b": false,
+		"1 234": true, "52\u00a0000,5": true, "1'250.75": true,
+		" 12 ": false, "1,234": false, "1 2": false, "a b": false,
 	} {
 		if HasSpacedThousands([]byte(text)) != want {
 			t.Errorf("%q: want %v", text, want)

@@ -18,7 +18,8 @@ func TestGroups(t *testing.T) {
 	check(t, []example{
 		{
 			name:    "first appearance",
-			options: byFile, texts: []string{"file,x\nb,1\na,2\nb,\n", "x,file\n4,c\n5,\"a\"\n"}, want: "b+b~1+ / a+a~2+5 / c~4",
+			options: byFile, texts: []string{"file,x\nb,1\na,2\nb,\n", "x,file\n4,c\n5,\"a\"\n"},
+			want: "b+b~1+ / a+a~2+5 / c~4",
 		},
 		{
 			name:    "a bad row spoils its group",
@@ -26,7 +27,8 @@ func TestGroups(t *testing.T) {
 		},
 		{
 			name:    "no value",
-			options: byFile, texts: []string{"file,x\na,1\n,2\n,3\n"}, want: "a~1 / missing_value 0.csv:3:1 / missing_value 0.csv:4:1",
+			options: byFile, texts: []string{"file,x\na,1\n,2\n,3\n"},
+			want: "a~1 / missing_value 0.csv:3:1 / missing_value 0.csv:4:1",
 		},
 		{name: "no rows", options: byFile, texts: []string{"file,x\n"}, want: ""},
 		{
@@ -60,12 +62,13 @@ func TestEncodings(t *testing.T) {
 		encoded, _ := unicode.UTF16(order, mark).NewEncoder().String(text)
 		return []string{encoded}
 	}
+	compressed := formattest.WithGzip([]byte(utf16(unicode.BigEndian, unicode.UseBOM)[0]))
 	latin, _ := charmap.Windows1252.NewEncoder().String(text)
 	check(t, []example{
 		{name: "little-endian", texts: utf16(unicode.LittleEndian, unicode.UseBOM), want: "café~1"},
 		{name: "big-endian", texts: utf16(unicode.BigEndian, unicode.UseBOM), want: "café~1"},
 		{
-			name: "compressed", texts: []string{string(formattest.WithGzip([]byte(utf16(unicode.BigEndian, unicode.UseBOM)[0])))},
+			name: "compressed", texts: []string{string(compressed)},
 			want: "café~1",
 		},
 		{
@@ -102,8 +105,9 @@ func TestPlacesSurviveARestart(t *testing.T) {
 		x, _ := entries[1].Value.Notation.Float(entries[1].Value.Bytes[0])
 		row := r.Place(0)
 		cell := r.PlaceOf(0, 0, 0)
-		if x != 1.5 || row.Line != 38_003 || cell.Line != 38_004 || cell.Column != 2 || len(d.Describe().Warnings) != 1 {
-			t.Fatalf("got %v at %v and %v, with the warnings %q", x, row, cell, d.Describe().Warnings)
+		warnings := d.Describe().Warnings
+		if x != 1.5 || row.Line != 38_003 || cell.Line != 38_004 || cell.Column != 2 || len(warnings) != 1 {
+			t.Fatalf("got %v at %v and %v, with the warnings %q", x, row, cell, warnings)
 		}
 		d.Close()
 		w.Restart()
