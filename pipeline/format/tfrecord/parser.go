@@ -42,7 +42,7 @@ func (p *exampleParser) Parse(rows []rowfile.Row, values []record.Value) error {
 		return err
 	}
 	for i, slot := range p.slots {
-		SetFeature(&values[i], &features[slot])
+		setFeature(&values[i], &features[slot])
 	}
 	return nil
 }
@@ -60,12 +60,12 @@ func (p *exampleParser) Entries(rows []rowfile.Row) ([]record.Entry, error) {
 	entries := make([]record.Entry, len(keys))
 	for i, key := range keys {
 		entries[i].Key = spec.Named(key)
-		SetFeature(&entries[i].Value, &features[i])
+		setFeature(&entries[i].Value, &features[i])
 	}
 	return entries, nil
 }
 
-func SetFeature(v *record.Value, f *example.Feature) {
+func setFeature(v *record.Value, f *example.Feature) {
 	switch f.Kind {
 	case example.Ints:
 		v.Kind = record.Numbers
