@@ -44,15 +44,20 @@ type Feature struct {
 }
 
 func (f *Feature) read(found entries, key string) error {
-	f.Kind, f.Sequence = None, found[1] != nil
-	f.Bytes, f.Floats, f.Ints, f.Steps = emptied(f.Bytes), emptied(f.Floats), emptied(f.Ints), emptied(f.Steps)
+	f.Kind = None
+	f.Sequence = found[1] != nil
+	f.Bytes = emptied(f.Bytes)
+	f.Floats = emptied(f.Floats)
+	f.Ints = emptied(f.Ints)
+	f.Steps = emptied(f.Steps)
 	entry := found[0]
 	if f.Sequence {
 		entry = found[1]
 	}
 	for len(entry) > 0 {
 		number, value, rest := delimited(entry)
-		switch entry = rest; {
+		entry = rest
+		switch {
 		case number != 2:
 		case f.Sequence:
 			if err := f.addSteps(value, key); err != nil {
@@ -80,7 +85,8 @@ func (f *Feature) addSteps(steps []byte, key string) error {
 			return malformed(key)
 		}
 		if kind != None && f.Kind != kind {
-			return fault.Content("mixed_steps", "the feature list %s holds %s, but its step %d holds %s", fault.Quote(key), kind, len(f.Steps), f.Kind).
+			return fault.Content("mixed_steps", "the feature list %s holds %s, but its step %d holds %s",
+				fault.Quote(key), kind, len(f.Steps), f.Kind).
 				WithHint("write the file again with one kind of value in each feature list")
 		}
 		f.Steps = append(f.Steps, f.count()-before)
@@ -105,11 +111,15 @@ func (f *Feature) addLists(message []byte, start int) bool {
 			return false
 		}
 		if f.Kind != Kind(number) && f.Kind != None {
-			f.Bytes, f.Floats, f.Ints = f.Bytes[:min(start, len(f.Bytes))], f.Floats[:min(start, len(f.Floats))], f.Ints[:min(start, len(f.Ints))]
+			f.Bytes = f.Bytes[:min(start, len(f.Bytes))]
+			f.Floats = f.Floats[:min(start, len(f.Floats))]
+			f.Ints = f.Ints[:min(start, len(f.Ints))]
 		}
-		for f.Kind = Kind(number); len(list) > 0; {
+		f.Kind = Kind(number)
+		for len(list) > 0 {
 			var ok bool
-			if list, ok = f.addValues(list); !ok {
+			list, ok = f.addValues(list)
+			if !ok {
 				return false
 			}
 		}
@@ -138,7 +148,8 @@ func (f *Feature) addValues(list []byte) (rest []byte, ok bool) {
 		f.Floats = slices.Grow(f.Floats, len(packed)/4)[:before+len(packed)/4]
 		ok = copy(tensor.BytesOf(f.Floats[before:]), packed) == len(packed)
 	default:
-		f.Bytes, ok = append(f.Bytes, packed), f.spend(sliceSize)
+		f.Bytes = append(f.Bytes, packed)
+		ok = f.spend(sliceSize)
 	}
 	return rest, ok
 }
@@ -159,6 +170,7 @@ func (f *Feature) addNumber(list []byte) (rest []byte, ok bool) {
 }
 
 func malformed(key string) error {
-	return fault.Content("not_example", "the record is not a valid tf.train.Example or SequenceExample: the value of %s is no list of bytes, floats or integers", fault.Quote(key)).
+	return fault.Content("not_example", "the record is not a valid tf.train.Example or SequenceExample: "+
+		"the value of %s is no list of bytes, floats or integers", fault.Quote(key)).
 		WithHint("write the file again with each value in a tf.train.Feature")
 }

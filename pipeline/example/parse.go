@@ -34,7 +34,10 @@ type entries [2][]byte
 // NewParser makes a parser for distinct keys. bound is for a record's lists
 // once decoded, when they take up to twelve times their stored size.
 func NewParser(keys []string, bound limit.Limit) *Parser {
-	p := &Parser{bound: bound, keys: keys, slots: map[string]int{}, found: make([]entries, len(keys)), features: make([]Feature, len(keys))}
+	p := &Parser{
+		bound: bound, keys: keys, slots: map[string]int{},
+		found: make([]entries, len(keys)), features: make([]Feature, len(keys)),
+	}
 	for slot, key := range keys {
 		p.slots[key] = slot
 		p.aliased = p.aliased || strings.HasPrefix(key, ContextPrefix)
@@ -57,7 +60,8 @@ func (p *Parser) readFound() (err error) {
 	for slot, found := range p.found {
 		if f := &p.features[slot]; err == nil {
 			f.room = room
-			err, room = f.read(found, p.keys[slot]), f.room
+			err = f.read(found, p.keys[slot])
+			room = f.room
 		}
 		p.found[slot] = entries{}
 	}
@@ -118,7 +122,8 @@ func walk(record []byte, visit func(section int, key, entry []byte)) bool {
 	for len(record) > 0 {
 		number, section, rest := delimited(record)
 		if number == 1 || number == 2 {
-			if recognized = true; !walkMap(int(number-1), section, visit) {
+			recognized = true
+			if !walkMap(int(number-1), section, visit) {
 				return false
 			}
 			record = rest
@@ -142,7 +147,8 @@ func walkMap(section int, data []byte, visit func(section int, key, entry []byte
 		var key []byte
 		for fields := entry; len(fields) > 0; {
 			var field []byte
-			if number, field, fields = delimited(fields); number == 1 {
+			number, field, fields = delimited(fields)
+			if number == 1 {
 				key = field
 			} else if number != 2 {
 				return false
@@ -172,6 +178,7 @@ func delimited(data []byte) (number protowire.Number, field, rest []byte) {
 }
 
 func notExample(record []byte) error {
-	return fault.Content("not_example", "the record is not a tf.train.Example or SequenceExample: its %d bytes are %s", len(record), fault.Quote(record)).
+	return fault.Content("not_example", "the record is not a tf.train.Example or SequenceExample: its %d bytes are %s",
+		len(record), fault.Quote(record)).
 		WithHint("the file holds other messages or raw bytes; write it again with each value in a tf.train.Example")
 }

@@ -40,17 +40,24 @@ var handWritten = map[string]struct {
 	record []byte
 	want   Feature
 }{
-	"empty record":      {nil, Feature{}},
-	"missing key":       {field(1, field(1, key("b"), field(2, packed(1)))), Feature{}},
-	"no kind":           {field(1, field(1, key("a"), field(2))), Feature{}},
-	"empty list":        {field(1, field(1, key("a"), field(2, field(3)))), Feature{Kind: Ints}},
-	"value before key":  {field(1, field(1, field(2, packed(7)), key("a"))), Feature{Kind: Ints, Ints: []int64{7}}},
-	"last key wins":     {field(1, field(1, key("a"), field(2, packed(1))), field(1, key("a"), field(2, packed(2)))), Feature{Kind: Ints, Ints: []int64{2}}},
-	"joined examples":   {slices.Concat(field(1, field(1, key("a"), field(2, packed(1)))), field(1, field(1, key("a"), field(2)))), Feature{}},
-	"unpacked integers": {field(1, field(1, key("a"), field(2, field(3, []byte{8, 5}, field(1, []byte{6}), []byte{8, 7})))), Feature{Kind: Ints, Ints: []int64{5, 6, 7}}},
-	"unpacked floats":   {field(1, field(1, key("a"), field(2, field(2, []byte{13, 0, 0, 0x80, 0x3f})))), Feature{Kind: Floats, Floats: []float32{1}}},
-	"last kind wins":    {field(1, field(1, key("a"), field(2, packed(1), field(1, key("x"))))), Feature{Kind: Bytes, Bytes: [][]byte{[]byte("x")}}},
-	"unknown field":     {slices.Concat([]byte{0x48, 1}, field(1, field(1, key("a"), field(2, packed(3))))), Feature{Kind: Ints, Ints: []int64{3}}},
+	"empty record":     {nil, Feature{}},
+	"missing key":      {field(1, field(1, key("b"), field(2, packed(1)))), Feature{}},
+	"no kind":          {field(1, field(1, key("a"), field(2))), Feature{}},
+	"empty list":       {field(1, field(1, key("a"), field(2, field(3)))), Feature{Kind: Ints}},
+	"value before key": {field(1, field(1, field(2, packed(7)), key("a"))), Feature{Kind: Ints, Ints: []int64{7}}},
+	"last key wins": {field(1, field(1, key("a"), field(2, packed(1))), field(1, key("a"), field(2, packed(2)))),
+		Feature{Kind: Ints, Ints: []int64{2}}},
+	"joined examples": {slices.Concat(field(1, field(1, key("a"), field(2, packed(1)))),
+		field(1, field(1, key("a"), field(2)))), Feature{}},
+	"unpacked integers": {field(1,
+		field(1, key("a"), field(2,
+			field(3, []byte{8, 5}, field(1, []byte{6}), []byte{8, 7})))), Feature{Kind: Ints, Ints: []int64{5, 6, 7}}},
+	"unpacked floats": {field(1, field(1, key("a"), field(2, field(2, []byte{13, 0, 0, 0x80, 0x3f})))),
+		Feature{Kind: Floats, Floats: []float32{1}}},
+	"last kind wins": {field(1, field(1, key("a"), field(2, packed(1), field(1, key("x"))))),
+		Feature{Kind: Bytes, Bytes: [][]byte{[]byte("x")}}},
+	"unknown field": {slices.Concat([]byte{0x48, 1}, field(1, field(1, key("a"), field(2, packed(3))))),
+		Feature{Kind: Ints, Ints: []int64{3}}},
 	"uneven steps": {
 		MarshalSequence(nil, map[string][]any{"a": {[]int64{1, 2}, nil, []int64{}, []int64{3}}}),
 		Feature{Kind: Ints, Ints: []int64{1, 2, 3}, Sequence: true, Steps: []int{2, 0, 0, 1}},
@@ -73,8 +80,10 @@ func TestRefusals(t *testing.T) {
 		"other message": {"\x18\x05", "not_example"},
 		"tensor":        {string(MarshalTensor(tensor.OfInt64([]int64{1}, 1))), "not_example"},
 		"cut":           {string(Marshal(map[string]any{"a": []int64{1}})[:8]), "not_example"},
-		"odd floats":    {string(field(1, field(1, key("a"), field(2, field(2, field(1, []byte{1, 2, 3})))))), "not_example"},
-		"mixed steps":   {string(MarshalSequence(nil, map[string][]any{"a": {[]int64{1}, []float32{1}}})), "mixed_steps"},
+		"odd floats": {string(field(1, field(1, key("a"), field(2, field(2, field(1, []byte{1, 2, 3})))))),
+			"not_example"},
+		"mixed steps": {string(MarshalSequence(nil, map[string][]any{"a": {[]int64{1}, []float32{1}}})),
+			"mixed_steps"},
 	} {
 		_, err := NewParser([]string{"a"}, recordLimit).Parse([]byte(c.record))
 		if e := fault.From(err); e.Code != c.code || !e.Skippable {
@@ -85,7 +94,8 @@ func TestRefusals(t *testing.T) {
 
 func TestDecodedListsAreBounded(t *testing.T) {
 	parser := NewParser([]string{"a", "b"}, limit.Limit{Max: 800})
-	for _, features := range []map[string]any{{"a": make([]int64, 101)}, {"a": make([][]byte, 34)}, {"a": make([]int64, 60), "b": make([]int64, 60)}} {
+	for _, features := range []map[string]any{{"a": make([]int64, 101)}, {"a": make([][]byte, 34)},
+		{"a": make([]int64, 60), "b": make([]int64, 60)}} {
 		if _, err := parser.Parse(Marshal(features)); fault.From(err).Kind != fault.TooLarge {
 			t.Errorf("%v: got %v", features, err)
 		}
@@ -101,7 +111,8 @@ func TestKeyInContextAndLists(t *testing.T) {
 	if !slices.Equal(keys, []string{"a", "context:a"}) {
 		t.Fatal(keys)
 	}
-	if got, err := NewParser(keys, recordLimit).Parse(record); err != nil || got[0].Ints[0] != 2 || got[1].Ints[0] != 1 {
+	if got, err := NewParser(keys, recordLimit).Parse(record); err != nil || got[0].Ints[0] != 2 ||
+		got[1].Ints[0] != 1 {
 		t.Fatal(got, err)
 	}
 }
@@ -160,7 +171,8 @@ func FuzzExample(f *testing.F) {
 	for _, c := range handWritten {
 		f.Add(c.record)
 	}
-	f.Add(Marshal(map[string]any{"ids": tokens(rand.New(rand.NewPCG(1, 1))), "f": []float32{1, 2}, "b": [][]byte{{1}, {}}}))
+	f.Add(Marshal(map[string]any{"ids": tokens(rand.New(rand.NewPCG(1, 1))), "f": []float32{1, 2},
+		"b": [][]byte{{1}, {}}}))
 	f.Fuzz(func(t *testing.T, record []byte) {
 		_, _ = NewParser(Keys(record), recordLimit).Parse(record)
 		var message examplepb.SequenceExample

@@ -40,17 +40,22 @@ func ParseTensor(serialized []byte, max limit.Limit) (tensor.Tensor, error) {
 	}
 	wide, isWidened := widened[number]
 	size := wide.size
-	if t.DType = wide.to; !isWidened {
+	t.DType = wide.to
+	if !isWidened {
 		t.DType = dtypeOf(number)
 		size = t.DType.Size()
 	}
 	if t.DType == 0 {
-		return t, fault.Content("bad_tensor", "the serialized tensor has TensorFlow's data type %d, which cannot be served", number).
+		return t, fault.Content("bad_tensor",
+			"the serialized tensor has TensorFlow's data type %d, which cannot be served", number).
 			WithHint("cast the tensor to an integer, float, bool or string type before serializing it")
 	}
 	elements := t.Shape.Elements()
-	if len(t.Data) != elements*size || t.DType.IsText() && len(t.Text) != elements || !t.DType.IsText() && t.Text != nil {
-		return t, fault.Content("bad_tensor", "the serialized tensor has dtype %s and shape %s, but holds %d bytes of numbers and %d strings", t.DType, t.Shape, len(t.Data), len(t.Text)).
+	if len(t.Data) != elements*size || t.DType.IsText() && len(t.Text) != elements || !t.DType.IsText() &&
+		t.Text != nil {
+		return t, fault.Content("bad_tensor",
+			"the serialized tensor has dtype %s and shape %s, but holds %d bytes of numbers and %d "+
+				"strings", t.DType, t.Shape, len(t.Data), len(t.Text)).
 			WithHint("write the value with tf.io.serialize_tensor")
 	}
 	if err := max.Check(int64(elements * t.DType.Size())); err != nil {
@@ -87,16 +92,19 @@ func tensorFields(serialized []byte, max limit.Limit) (t tensor.Tensor, dtype ui
 			t.Shape, ok = appendAxes(t.Shape, field)
 			data = rest
 		case contentField:
-			t.Data, data = field, rest
+			t.Data = field
+			data = rest
 		case stringsField:
 			if err := max.Check(int64(len(t.Text)+1) * sliceSize); err != nil {
 				return t, 0, err
 			}
-			t.Text, data = append(t.Text, field), rest
+			t.Text = append(t.Text, field)
+			data = rest
 		default:
 			var value uint64
 			number, value, data = integer(data)
-			if ok = number == dtypeField || number == versionField; number == dtypeField {
+			ok = number == dtypeField || number == versionField
+			if number == dtypeField {
 				dtype = value
 			}
 		}
@@ -118,11 +126,13 @@ func appendAxes(shape tensor.Shape, message []byte) (tensor.Shape, bool) {
 		}
 		var size uint64
 		if len(axis) > 0 {
-			if number, size, axis = integer(axis); number != 1 || int(size) < 0 || len(axis) > 0 {
+			number, size, axis = integer(axis)
+			if number != 1 || int(size) < 0 || len(axis) > 0 {
 				return shape, false
 			}
 		}
-		shape, message = append(shape, int(size)), rest
+		shape = append(shape, int(size))
+		message = rest
 	}
 	return shape, true
 }
@@ -138,6 +148,8 @@ func integer(data []byte) (number protowire.Number, value uint64, rest []byte) {
 }
 
 func notTensor(serialized []byte) error {
-	return fault.Content("bad_tensor", "expected the output of tf.io.serialize_tensor, and found %d other bytes: %s", len(serialized), fault.Quote(serialized)).
-		WithHint(`replace "serialized" with "raw" for plain numbers, with "image" for an encoded image, or with "dtype": "bytes"`)
+	return fault.Content("bad_tensor", "expected the output of tf.io.serialize_tensor, and found %d other bytes: %s",
+		len(serialized), fault.Quote(serialized)).
+		WithHint(`replace "serialized" with "raw" for plain numbers, ` +
+			`with "image" for an encoded image, or with "dtype": "bytes"`)
 }

@@ -73,8 +73,10 @@ func FuzzTensor(f *testing.F) {
 		}
 		sameAxis := func(size int, axis *examplepb.Axis) bool { return int64(size) == axis.GetSize() }
 		_, isWidened := widened[uint64(want.GetDtype())]
-		if !slices.EqualFunc(got.Shape, want.GetShape().GetAxis(), sameAxis) || !slices.EqualFunc(got.Text, want.GetStrings(), bytes.Equal) ||
-			len(got.Data) != got.Shape.Elements()*got.DType.Size() || !isWidened && !bytes.Equal(got.Data, want.GetContent()) {
+		if !slices.EqualFunc(got.Shape, want.GetShape().GetAxis(), sameAxis) ||
+			!slices.EqualFunc(got.Text, want.GetStrings(), bytes.Equal) ||
+			len(got.Data) != got.Shape.Elements()*got.DType.Size() || !isWidened &&
+			!bytes.Equal(got.Data, want.GetContent()) {
 			t.Fatalf("got %v, want %v", got, &want)
 		}
 	})

@@ -38,7 +38,8 @@ func appendVarints(dst []int64, src []byte) ([]int64, bool) {
 	if len(src) < shortRun {
 		return appendEach(dst, src)
 	}
-	if dst, src = appendVectors(dst, src); len(src) == 0 {
+	dst, src = appendVectors(dst, src)
+	if len(src) == 0 {
 		return dst, true
 	}
 	return appendWindows(dst, src)
@@ -101,7 +102,8 @@ func decodeShort(out []int64, window *[paddedSize]byte, starts []uint8) bool {
 		pair &= (ends ^ below) & (0x7f * everyByte)
 		pair -= pair >> 1 & 0x3f803f803f803f80
 		pair = pair&(0x3fff*halves) | pair>>2&(0x3fff<<14*halves)
-		out[i-1], out[i] = int64(uint32(pair)), int64(pair>>32)
+		out[i-1] = int64(uint32(pair))
+		out[i] = int64(pair >> 32)
 	}
 	last, n := protowire.ConsumeVarint(window[starts[len(starts)-1]:])
 	out[len(out)-1] = int64(last)
@@ -121,7 +123,8 @@ func appendEach(dst []int64, src []byte) ([]int64, bool) {
 		if n < 0 {
 			return dst, false
 		}
-		dst, src = append(dst, int64(value)), src[n:]
+		dst = append(dst, int64(value))
+		src = src[n:]
 	}
 	return dst, true
 }

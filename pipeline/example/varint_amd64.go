@@ -13,7 +13,8 @@ var hasVectorVarints = cpu.HasVBMI2
 // lanes has each byte's position in a vector, then the position of its dword.
 var lanes = func() (table [128]byte) {
 	for i := range byte(64) {
-		table[i], table[64+i] = i, i/4
+		table[i] = i
+		table[64+i] = i / 4
 	}
 	return table
 }()
@@ -34,7 +35,8 @@ func appendVectors(dst []int64, src []byte) ([]int64, []byte) {
 		if used == 0 {
 			break
 		}
-		dst, src = dst[:len(dst)+values], src[used:]
+		dst = dst[:len(dst)+values]
+		src = src[used:]
 	}
 	return dst, src
 }

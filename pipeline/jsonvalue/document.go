@@ -57,26 +57,29 @@ func (d *Document) Parse(text []byte, bound limit.Limit) (err error) {
 }
 
 // Paths lists, in the text's order, up to most of the paths that end in something other than objects.
+// A null outside any list is left out.
 func (d *Document) Paths(most int) []string {
 	var paths []string
 	seen := map[string]bool{"": true}
-	var visit func(v *fastjson.Value, path string)
-	visit = func(v *fastjson.Value, path string) {
+	var visit func(v *fastjson.Value, path string, inList bool)
+	visit = func(v *fastjson.Value, path string, inList bool) {
 		items := v.GetArray()
 		switch {
 		case len(paths) == most:
 		case v.Type() == fastjson.TypeObject:
-			v.GetObject().Visit(func(key []byte, child *fastjson.Value) { visit(child, path+"."+string(key)) })
+			v.GetObject().Visit(func(key []byte, child *fastjson.Value) {
+				visit(child, path+"."+string(key), inList)
+			})
 		case len(items) > 0:
 			for _, item := range items {
-				visit(item, path)
+				visit(item, path, true)
 			}
-		case !seen[path] && v.Type() != fastjson.TypeNull:
+		case !seen[path] && (inList || v.Type() != fastjson.TypeNull):
 			seen[path] = true
 			paths = append(paths, path[1:])
 		}
 	}
-	visit(d.root, "")
+	visit(d.root, "", false)
 	return paths
 }
 

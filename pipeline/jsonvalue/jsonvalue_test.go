@@ -27,7 +27,7 @@ func show(v *record.Value) string {
 	case v.DType == tensor.Float64:
 		elements = fmt.Sprint("float", tensor.View[float64](v.Data))
 	default:
-		elements = fmt.Sprint(v.DType, v.Data)
+		elements = fmt.Sprintf("%s %d", v.DType, v.Data)
 	}
 	return strings.TrimSuffix(strings.TrimSuffix(fmt.Sprintf("%v %v %v", elements, v.Offsets, v.Valid), " []"), " []")
 }
@@ -74,11 +74,11 @@ func TestPathsGiveValues(t *testing.T) {
 
 func TestPathsAreListedOnceAndBounded(t *testing.T) {
 	var d Document
-	text := `{"id": 1, "none": null, "o": [{"b": [1], "c": {"d": 2}}, {"b": [3], "e": []}]}`
+	text := `{"id": 1, "none": null, "n": [null], "o": [{"b": [1], "c": {"d": 2}}, {"b": [3], "e": []}]}`
 	if err := d.Parse([]byte(text), limit.Defaults().Record); err != nil {
 		t.Fatal(err)
 	}
-	want := []string{"id", "o.b", "o.c.d", "o.e"}
+	want := []string{"id", "n", "o.b", "o.c.d", "o.e"}
 	if !slices.Equal(d.Paths(9), want) || !slices.Equal(d.Paths(2), want[:2]) {
 		t.Error(d.Paths(9), d.Paths(2))
 	}

@@ -3,8 +3,8 @@ package rowfile
 import (
 	"context"
 	"encoding/binary"
+	"fmt"
 	"io"
-	"strconv"
 
 	"github.com/vmihailenco/msgpack/v5"
 
@@ -40,15 +40,15 @@ func decodeEntry(entry []byte) (offset, size int64) {
 
 // openIndex opens the index of some files, which it builds if need be.
 func (d *Dataset) openIndex(ctx context.Context, files span) (*index, []Summary, error) {
-	parts := []string{d.reading, strconv.FormatInt(d.Limits.Record.Max, 10), strconv.FormatInt(d.Limits.CSVField.Max, 10)}
+	parts := []string{d.reading, fmt.Sprint(d.Limits.Record.Max), fmt.Sprint(d.Limits.CSVField.Max)}
 	for _, info := range d.infos[files.from:files.to] {
 		parts = append(parts, info.Identity(), info.Path)
 	}
 	write := func(ctx context.Context, dst io.Writer) error { return d.writeIndex(ctx, files, dst) }
-	x := &index{}
 	stored, err := d.Derived.Index(ctx, derived.NewKey("index", indexVersion, parts...), write)
-	x.stored = stored
-	if isStateFault(err) {
+	x := &index{stored: stored}
+	inMemory := isStateFault(err)
+	if inMemory {
 		held := &memoryIndex{dataset: d}
 		x.stored = held
 		err = write(ctx, held)
@@ -61,7 +61,7 @@ func (d *Dataset) openIndex(ctx context.Context, files span) (*index, []Summary,
 		x.stored.Release()
 		return nil, nil, err
 	}
-	if x.stored == storedIndex(stored) {
+	if !inMemory {
 		x.blocks = newBlocks(size, entrySize)
 	}
 	return x, summaries, nil

@@ -157,7 +157,8 @@ func (b *keptBuffer) Alloc(n int) ([]byte, error) {
 
 func TestAChangeUnderAReaderIsAnError(t *testing.T) {
 	large := formattest.Numbered(0, 9, 9000)
-	files := map[string][]byte{"blocks": formattest.Numbered(0, 9, 9), "large": large, "copy": formattest.WithGzip(large)}
+	files := map[string][]byte{"blocks": formattest.Numbered(0, 9, 9), "large": large,
+		"copy": formattest.WithGzip(large)}
 	truncate := func(path string) error { return os.Truncate(path, 100) }
 	for name, file := range files {
 		for _, change := range []func(string) error{os.Remove, truncate} {
@@ -166,7 +167,8 @@ func TestAChangeUnderAReaderIsAnError(t *testing.T) {
 			r := w.Reader(w.Open("a"), "id")
 			w.Must(r.Load(t.Context(), []int64{0}, memory.Heap{}))
 			w.Must(change(filepath.Join(w.Data, "a")))
-			if err := r.Load(t.Context(), []int64{0}, memory.Heap{}); err == nil || fault.From(err).Kind != fault.Changed {
+			if err := r.Load(t.Context(), []int64{0}, memory.Heap{}); err == nil ||
+				fault.From(err).Kind != fault.Changed {
 				t.Errorf("%s: got %v", name, err)
 			}
 		}
@@ -210,7 +212,8 @@ func TestIdentities(t *testing.T) {
 		return d.Fingerprint(), origin
 	}
 	fingerprint, origin := identities(formattest.Numbered(0, 100, 3000))
-	if copied, elsewhere := identities(formattest.Numbered(0, 100, 3000)); copied != fingerprint || elsewhere == origin {
+	if copied, elsewhere := identities(formattest.Numbered(0, 100, 3000)); copied != fingerprint ||
+		elsewhere == origin {
 		t.Error("a copy must have the same fingerprint and another origin")
 	}
 	edited, _ := identities(slices.Concat(formattest.Numbered(0, 99, 3000), formattest.Numbered(0, 1, 3000)))

@@ -59,6 +59,9 @@ func (s *Shelf) grow(part *os.File, size, n int64) error {
 			}
 		}
 		*charged += n
+		if size == 0 {
+			*charged += s.overhead
+		}
 		return part.Truncate(size + n)
 	})
 }
@@ -123,26 +126,27 @@ func (s *Shelf) count() (*usage, error) {
 	}
 	u := &usage{}
 	for _, path := range parts {
-		u.add(path, false)
+		u.add(path, s.overhead, false)
 	}
 	for _, name := range names {
 		if shelvedName.MatchString(name) {
-			u.add(filepath.Join(d.path, s.folder, name), !pinned[name])
+			u.add(filepath.Join(d.path, s.folder, name), s.overhead, !pinned[name])
 		}
 	}
 	slices.SortFunc(u.unused, func(a, b unusedFile) int { return cmp.Compare(a.lastUse, b.lastUse) })
 	return u, nil
 }
 
-func (u *usage) add(path string, evictable bool) {
+func (u *usage) add(path string, overhead int64, evictable bool) {
 	var st unix.Stat_t
 	if unix.Stat(path, &st) != nil {
 		return
 	}
-	u.total += st.Size
+	size := st.Size + overhead
+	u.total += size
 	if evictable {
-		u.evictable += st.Size
-		u.unused = append(u.unused, unusedFile{path, st.Size, st.Atim.Nano()})
+		u.evictable += size
+		u.unused = append(u.unused, unusedFile{path, size, st.Atim.Nano()})
 	}
 }
 

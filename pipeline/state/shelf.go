@@ -31,6 +31,8 @@ type Shelf struct {
 	quota  limit.Limit
 	// lenient lets the files in use exceed the quota.
 	lenient bool
+	// overhead is counted for each file beside its bytes, so that the quota also bounds their number.
+	overhead int64
 	// ledgerMu queues this process's users of the ledger without a descriptor each.
 	ledgerMu sync.Mutex
 }

@@ -196,3 +196,14 @@ func TestIndexesInUseMayExceedTheirQuota(t *testing.T) {
 		}
 	}
 }
+
+func TestTheQuotaBoundsTheNumberOfSmallIndexes(t *testing.T) {
+	d := openDir(t, t.TempDir(), 0)
+	d.Indexes.quota.Max = 5 * indexOverhead
+	for i := range 20 {
+		check(d.Indexes.Add(t.Context(), nameOf(fmt.Sprint(i)), text("x")))
+	}
+	if count := len(must(d.List(d.Indexes.folder))); count < 4 || count > 6 {
+		t.Errorf("%d files are kept", count)
+	}
+}

@@ -19,8 +19,11 @@ const (
 	fileMode   = 0o600
 )
 
-// Past this many bytes, indexes and columns that are not in use make way for new ones.
-const indexQuota = 8 << 30
+// Past the quota, indexes and columns that are not in use make way for new ones.
+const (
+	indexQuota    = 8 << 30
+	indexOverhead = 16 << 10
+)
 
 // Dir is a state folder. It is safe for concurrent use.
 type Dir struct {
@@ -37,7 +40,8 @@ type Dir struct {
 func Open(path string, inflated limit.Limit) *Dir {
 	d := &Dir{path: path, pool: storage.NewPool()}
 	d.Copies = &Shelf{dir: d, folder: "copies", quota: inflated}
-	d.Indexes = &Shelf{dir: d, folder: "index", quota: limit.Limit{Max: indexQuota}, lenient: true}
+	d.Indexes = &Shelf{dir: d, folder: "index", quota: limit.Limit{Max: indexQuota}, lenient: true,
+		overhead: indexOverhead}
 	d.pins = pins{dir: d, byName: map[Name]*pin{}}
 	d.clearAbandoned()
 	return d

@@ -51,7 +51,8 @@ func readWhole(t *testing.T, blob storage.Blob) string {
 
 func wantNoSpace(t *testing.T, d *Dir, err error, says string) {
 	t.Helper()
-	if e := fault.From(err); e.Kind != fault.NoSpace || !strings.Contains(e.Error(), says) || strings.Contains(e.Error(), d.path) {
+	if e := fault.From(err); e.Kind != fault.NoSpace || !strings.Contains(e.Error(), says) ||
+		strings.Contains(e.Error(), d.path) {
 		t.Errorf("got %v, want no space, saying %q and no path", err, says)
 	}
 }

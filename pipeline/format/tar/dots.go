@@ -50,7 +50,9 @@ func (s *shard) settleDots() (found dots) {
 	found.Extensions = slices.Sorted(maps.Keys(extensions))
 	if len(keys) == 1 && len(extensions) > 0 {
 		found.Alone = s.firstName
-		found.Several = slices.ContainsFunc(s.members, func(m member) bool { return m.late.key != s.members[0].late.key })
+		found.Several = slices.ContainsFunc(s.members, func(m member) bool {
+			return m.late.key != s.members[0].late.key
+		})
 	}
 	return found
 }
@@ -111,7 +113,9 @@ func agreeOnDots(files []*rowfile.File, layouts []layout) (*naming, error) {
 	var overruled []int
 	for i, l := range layouts {
 		n.extensions[i] = l.Dots.Extensions
-		shared := slices.ContainsFunc(l.Dots.Extensions, func(extension uint64) bool { return shardsWith[extension] > 1 })
+		shared := slices.ContainsFunc(l.Dots.Extensions, func(extension uint64) bool {
+			return shardsWith[extension] > 1
+		})
 		switch {
 		case l.Dots.Alone == "" || shared:
 		case l.Dots.Several && (split || isNumbered(l.Dots.Alone)):

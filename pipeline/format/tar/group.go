@@ -38,7 +38,8 @@ func groupSamples(members []member) {
 // leadingRun gives the first members that have one key and are neighbours in the shard.
 func leadingRun(members []member) []member {
 	n := 1
-	for n < len(members) && members[n].name.key == members[0].name.key && members[n].position == members[n-1].position+1 {
+	for n < len(members) && members[n].name.key == members[0].name.key &&
+		members[n].position == members[n-1].position+1 {
 		n++
 	}
 	return members[:n]

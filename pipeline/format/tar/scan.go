@@ -150,7 +150,8 @@ func roundUp(offset int64) int64 { return (offset + tarBlock - 1) / tarBlock * t
 func tarFault(err error) error {
 	switch {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return fault.New(fault.BadData, "truncated_file", "the tar archive is cut short: it ends before its end marker").
+		return fault.New(fault.BadData, "truncated_file",
+			"the tar archive is cut short: it ends before its end marker").
 			WithHint(format.ReplaceFile)
 	case errors.Is(err, tar.ErrHeader), errors.Is(err, tar.ErrFieldTooLong):
 		return fault.New(fault.BadData, "corrupt_file",

@@ -17,6 +17,9 @@ import (
 
 const tarBlock = 512
 
+const renumberedStep = "these shards now give other samples: members with one key are joined wherever they lie, " +
+	"__meta__ members are left out, and dots in names are told from extensions; start the epoch again"
+
 // Format makes a row of a sample's neighbouring members, with their headers. As a rule that is all of them.
 type Format struct{}
 
@@ -99,8 +102,7 @@ func (Format) Assemble(_ context.Context, d *rowfile.Dataset) (assembly rowfile.
 			return assembly, err
 		}
 		if layouts[i].Renumbered {
-			assembly.Misread = "these shards now give other samples: members with one key are joined wherever they lie, " +
-				"__meta__ members are left out, and dots in names are told from extensions; start the epoch again"
+			assembly.Misread = renumberedStep
 		}
 	}
 	naming, err := agreeOnDots(d.Files, layouts)

@@ -16,13 +16,16 @@ import (
 func TestShards(t *testing.T) {
 	w, long := formattest.NewWorld(t), strings.Repeat("v1.0/", 60)+"b"
 	for _, format := range []tar.Format{tar.FormatPAX, tar.FormatGNU} {
-		shard := w.Shard(format, "set/", "", "README", "no record", "set/a.cls", "1", "set/._a.cls", "junk", "set/a.seg.PNG", "mask",
-			long+".big", strings.Repeat("x", 400_000), long+".cls", "", "c.cls.gz", string(formattest.WithGzip([]byte("3"))))
+		shard := w.Shard(format, "set/", "", "README", "no record", "set/a.cls", "1", "set/._a.cls", "junk",
+			"set/a.seg.PNG", "mask",
+			long+".big", strings.Repeat("x",
+				400_000), long+".cls", "", "c.cls.gz", string(formattest.WithGzip([]byte("3"))))
 		want := "set/a 1 mask " + long + "  - c 3 -"
 		for _, file := range [][]byte{shard, formattest.WithGzip(shard), append(shard, make([]byte, 5000)...)} {
 			w.Write("a", file)
 			d := w.Open("a")
-			if got := w.Texts(d, "__key__", "cls", "seg.png"); got != want || d.Describe().Format != "tar" || len(d.Describe().Warnings) != 1 {
+			if got := w.Texts(d, "__key__", "cls", "seg.png"); got != want || d.Describe().Format != "tar" ||
+				len(d.Describe().Warnings) != 1 {
 				t.Errorf("got %q, %v", got, d.Describe().Warnings)
 			}
 		}
@@ -32,7 +35,8 @@ func TestShards(t *testing.T) {
 func TestJoinedAndEmptyShards(t *testing.T) {
 	w := formattest.NewWorld(t)
 	w.Write("a", w.Shard(0))
-	w.Write("b", slices.Concat(w.Shard(0, "1.txt", "x"), make([]byte, 1024), w.Shard(0, "2.txt.gz", string(formattest.WithGzip([]byte("y"))))))
+	w.Write("b", slices.Concat(w.Shard(0, "1.txt", "x"), make([]byte, 1024),
+		w.Shard(0, "2.txt.gz", string(formattest.WithGzip([]byte("y"))))))
 	d := w.Open("*")
 	if got := w.Texts(d, "txt"); got != "x y" {
 		t.Error(got)
@@ -65,7 +69,8 @@ func TestBadSamples(t *testing.T) {
 	w := formattest.NewWorld(t)
 	w.Config.Limits.Record.Max = 10_000
 	w.Restart()
-	w.Write("a", w.Shard(0, "1.txt", "x", "1.txt", "y", "2.txt.gz", "plain", "3.txt.gz", string(formattest.WithGzip(make([]byte, 20_000)))))
+	w.Write("a", w.Shard(0, "1.txt", "x", "1.txt", "y", "2.txt.gz", "plain", "3.txt.gz",
+		string(formattest.WithGzip(make([]byte, 20_000)))))
 	r := w.Reader(w.Open("a"), "txt")
 	w.Must(r.Load(t.Context(), formattest.UpTo(3), memory.Heap{}))
 	for i, code := range []string{"duplicate_member", "corrupt_record", "limit_exceeded"} {
@@ -142,6 +147,9 @@ func TestPathsIntoJSONMembers(t *testing.T) {
 	}
 	_, err = r.Parse(2)
 	w.Refusal(err, "bad_json", `extension "json"`)
+	entries, err := r.Entries(2)
+	w.Must(err)
+	w.Refusal(entries[1].Problem, "bad_json")
 	for i, want := range []string{"__key__ json json.Tags.n json.s", "__key__ json json.s", "__key__ json"} {
 		if got := strings.Join(record.KeyNames(r, i), " "); got != want {
 			t.Errorf("record %d has %s", i, got)

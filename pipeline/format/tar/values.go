@@ -111,17 +111,22 @@ func (p *sampleParser) Entries(rows []rowfile.Row) ([]record.Entry, error) {
 	return entries, nil
 }
 
-// appendPaths leaves out what cannot be read, which is an error only for a spec that asks for it.
+// appendPaths follows the entry of a JSON member. What cannot be read is an error only for a spec that asks for it.
 func (p *sampleParser) appendPaths(entries []record.Entry, extension string) []record.Entry {
 	if _, err := p.parseDocument(extension); err != nil {
+		entries[len(entries)-1].Problem = err
 		return entries
 	}
 	for _, path := range p.document.Paths(maxPaths) {
 		entry := record.Entry{Key: spec.Named(extension + "." + path)}
-		isMember := p.find(strings.ToLower(entry.Key.Name)) != nil
-		if !isMember && p.document.Lookup(path, &entry.Value, p.alloc) == nil && entry.Value.Kind != record.Missing {
-			entries = append(entries, entry)
+		if p.find(strings.ToLower(entry.Key.Name)) != nil {
+			continue
 		}
+		entry.Problem = p.document.Lookup(path, &entry.Value, p.alloc)
+		if entry.Problem != nil {
+			entry.Value = record.Value{}
+		}
+		entries = append(entries, entry)
 	}
 	return entries
 }

@@ -51,7 +51,8 @@ func Data(frame []byte) ([]byte, error) {
 	stored := binary.LittleEndian.Uint32(frame[end:])
 	if computed := checksum(data); stored != computed {
 		return nil, fault.Content("corrupt_record",
-			"the record's data is corrupt: its stored checksum (CRC) is %08x, and its bytes give %08x", stored, computed).
+			"the record's data is corrupt: its stored checksum (CRC) is %08x, and its bytes give "+
+				"%08x", stored, computed).
 			WithHint(`copy or write the file again, or set "on_error": "skip" to leave such records out`)
 	}
 	return data, nil

@@ -26,8 +26,10 @@ func TestCompressionIsToldFromContent(t *testing.T) {
 	w.Write("a.gz", formattest.Numbered(0, 30, 10))
 	w.Write("b", append(formattest.WithGzip(formattest.Numbered(30, 30, 10)), make([]byte, 500)...))
 	w.Write("c", formattest.WithZlib(formattest.Numbered(60, 30, 10)))
-	w.Write("d", slices.Concat(formattest.WithGzip(formattest.Numbered(90, 5, 10)), formattest.WithGzip(formattest.Numbered(95, 5, 40_000))))
-	w.Write("e", slices.Concat(formattest.WithZlib(formattest.Numbered(100, 5, 10)), formattest.WithZlib(formattest.Numbered(105, 5, 10))))
+	w.Write("d", slices.Concat(formattest.WithGzip(formattest.Numbered(90, 5, 10)),
+		formattest.WithGzip(formattest.Numbered(95, 5, 40_000))))
+	w.Write("e", slices.Concat(formattest.WithZlib(formattest.Numbered(100, 5, 10)),
+		formattest.WithZlib(formattest.Numbered(105, 5, 10))))
 	w.Write("0-empty", nil)
 	w.Write("c-empty", formattest.WithGzip(nil))
 	w.Write("d-empty", formattest.WithZlib(nil))
@@ -111,13 +113,15 @@ func TestBothChecksumsAreChecked(t *testing.T) {
 
 func TestLimitsOfRecordsAndCopies(t *testing.T) {
 	w := formattest.NewWorld(t)
-	w.Config.Limits.Record.Max, w.Config.Limits.Inflated.Max = 1000, 10_000
+	w.Config.Limits.Record.Max = 1000
+	w.Config.Limits.Inflated.Max = 10_000
 	w.Restart()
 	w.Write("long", slices.Concat(formattest.Numbered(0, 2, 0), formattest.Numbered(2, 1, 1000)))
 	_, err := w.TryOpen("", nil, "long")
 	w.Refusal(err, "limit_exceeded", "record 2", "--max-record")
 	w.Write("bomb", formattest.WithGzip(formattest.Numbered(0, 5000, 500)))
-	if _, err = w.TryOpen("", nil, "bomb"); err == nil || fault.From(err).Kind != fault.NoSpace {
+	_, err = w.TryOpen("", nil, "bomb")
+	if err == nil || fault.From(err).Kind != fault.NoSpace {
 		t.Fatal(err)
 	}
 }
@@ -129,10 +133,12 @@ func TestKeysMayRepeat(t *testing.T) {
 	w.Must(r.Load(t.Context(), []int64{0}, memory.Heap{}))
 	v, err := r.Parse(0)
 	w.Must(err)
-	if tensor.View[int64](v[0].Data)[0] != 7 || len(v[1].Bytes[0]) != 2 || v[2].Kind != record.Missing || tensor.View[int64](v[3].Data)[0] != 7 {
+	if tensor.View[int64](v[0].Data)[0] != 7 || len(v[1].Bytes[0]) != 2 || v[2].Kind != record.Missing ||
+		tensor.View[int64](v[3].Data)[0] != 7 {
 		t.Fatal(v)
 	}
-	if entries, err := r.Entries(0); err != nil || len(entries) != 2 || entries[1].Key.Name != "pad" || entries[1].Value.Kind != record.Bytes {
+	if entries, err := r.Entries(0); err != nil || len(entries) != 2 || entries[1].Key.Name != "pad" ||
+		entries[1].Value.Kind != record.Bytes {
 		t.Fatal(entries, err)
 	}
 }
