@@ -6,7 +6,7 @@ PEERS := .venv/peers
 GOLANGCI := .tools/golangci-lint
 GOLANGCI_VERSION := v2.12.2
 
-.PHONY: run build test test-go test-python test-frameworks lint fuzz generate conformance bench soak deploy-check dist libjpeg clean
+.PHONY: run build test test-go test-python test-frameworks test-install lint fuzz generate conformance bench soak deploy-check dist libjpeg clean
 
 run: build
 	bin/batchwell serve $(ARGS)
@@ -28,6 +28,10 @@ test-python: build $(DEV)/ready
 test-frameworks: build $(PEERS)/ready
 	$(PEERS)/bin/python -m pytest -q -rs clients/python/tests
 	$(PEERS)/bin/python -m pytest -q -rs docs/tests
+
+# Installs the package by each route, in new environments.
+test-install: libjpeg $(DEV)/ready
+	$(DEV)/bin/python -m pytest -q -rs deploy/tests
 
 lint: libjpeg $(GOLANGCI) $(DEV)/ready
 	$(GOLANGCI) run ./...
