@@ -50,5 +50,6 @@ func (c *Column) differs(a, b tensor.Shape, first int) bool {
 
 func notFixed(format string, args ...any) error {
 	return fault.New(fault.BadData, "shape_mismatch", "fixed batches need one shape, but "+format, args...).
-		WithHint(`set "batch": {"mode": "padded"} or "ragged" to serve values of different shapes with their true lengths`)
+		WithHint(`set "batch": {"mode": "padded"} or "ragged" ` +
+			`to serve values of different shapes with their true lengths`)
 }

@@ -82,8 +82,6 @@ func (p *rowParser) notation() Notation {
 	missing = parseList(p, missing, func() string { return string(p.bytes()) })
 	if decimal > StatedComma {
 		p.fail()
-	}
-	if decimal == Point && missing == nil {
 		return Plain
 	}
 	return NewNotation(decimal, missing)

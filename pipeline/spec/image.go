@@ -44,7 +44,3 @@ func (c *checker) image(path string, f *Feature) {
 		c.transform(fmt.Sprintf("%s.transforms[%d]", path, i), transform, image.Channels)
 	}
 }
-
-func areLevels(values []int) bool {
-	return !slices.ContainsFunc(values, func(v int) bool { return v < 0 || v > 255 })
-}

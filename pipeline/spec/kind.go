@@ -3,6 +3,7 @@ package spec
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/tensor"
@@ -139,9 +140,13 @@ func (f maskRules) check(c *checker, path string) {
 		f.Pad = json.Number("255")
 	}
 	for i, color := range f.Mask.Colors {
-		c.require(len(color) == 3 && areLevels(color), fmt.Sprintf("%s.mask.colors[%d]", path, i),
+		c.require(isColor(color), fmt.Sprintf("%s.mask.colors[%d]", path, i),
 			"must be [red, green, blue], each from 0 to 255", "list one colour for each class, from class 0")
 	}
+}
+
+func isColor(levels []int) bool {
+	return len(levels) == 3 && slices.Min(levels) >= 0 && slices.Max(levels) <= 255
 }
 
 func (f maskRules) checkLinks(c *checker, path string, s *Spec) { c.followed(path, f.follows(), s) }
