@@ -2,6 +2,7 @@ package csvtext
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 
 	"batchwell/pipeline/fault"
@@ -90,7 +91,8 @@ func (d Dialect) trim(cell []byte) []byte {
 
 func (s *Splitter) keepSpaces(column int, written []byte) {
 	if len(s.verbatim) == 0 {
-		s.verbatim = append(s.verbatim, make([][]byte, len(s.cells))...)
+		s.verbatim = slices.Grow(s.verbatim, len(s.cells))[:len(s.cells)]
+		clear(s.verbatim)
 	}
 	s.verbatim[column] = trimLineEnd(written)
 }
