@@ -41,17 +41,17 @@ func (f *Feature) TextAt(i int) []byte {
 	return f.long[view>>placeBits&placeMask][view&placeMask]
 }
 
+// shortView reads the text in loads that may overlap: a loop's end would be mispredicted at every word.
 func shortView(text []byte) View {
-	var word uint64
-	if cap(text) >= ViewSize {
-		// One load, of which the mask keeps only the text.
-		word = binary.LittleEndian.Uint64(text[:ViewSize]) & (1<<(8*uint(len(text))&63) - 1)
-	} else {
-		for i, c := range text {
-			word |= uint64(c) << (8 * i)
-		}
+	n := len(text)
+	view := View(n) << lengthAt
+	if n >= 4 {
+		view |= View(binary.LittleEndian.Uint32(text))
+		view |= View(binary.LittleEndian.Uint32(text[n-4:])) << (8 * uint(n-4) & 63)
+	} else if n > 0 {
+		view |= View(text[0]) | View(text[n/2])<<(8*uint(n/2)&63) | View(text[n-1])<<(8*uint(n-1)&63)
 	}
-	return View(word | uint64(len(text))<<lengthAt)
+	return view
 }
 
 func longView(list, place int) View { return longMark<<lengthAt | View(list)<<placeBits | View(place) }

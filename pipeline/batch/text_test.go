@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"encoding/binary"
 	"testing"
 
 	"batchwell/pipeline/tensor"
@@ -14,11 +15,13 @@ func TestTextOfEveryLengthKeepsItsPlace(t *testing.T) {
 	expect(t, layout, padded, want, first, written{skipped: true}, second)
 }
 
-func TestAShortViewIgnoresWhatFollowsItsText(t *testing.T) {
-	buffer := []byte("abcdefghijklmnop")
+func TestAShortViewIsItsTextThenZerosThenItsLength(t *testing.T) {
+	text := []byte("abcdefgh")
 	for length := range maxShort + 1 {
-		if shortView(buffer[:length]) != shortView(buffer[:length:length]) {
-			t.Errorf("a text of %d bytes has two views", length)
+		want := [ViewSize]byte{maxShort: byte(length)}
+		copy(want[:], text[:length])
+		if got := shortView(text[:length]); uint64(got) != binary.LittleEndian.Uint64(want[:]) {
+			t.Errorf("a text of %d bytes has the view %#x", length, got)
 		}
 	}
 }

@@ -108,6 +108,7 @@ class Decoder:
             return
         try:
             numbers = np.frombuffer(tensor.data, np.int32).reshape(tensor.shape)
-            tensor.words = self._table[: self._count].take(numbers)
+            # Not take(), whose int64 copy of the numbers can double the cost in page faults.
+            tensor.words = self._table[: self._count][numbers]
         except (IndexError, ValueError) as error:
             raise msgspec.DecodeError(f"a tensor's numbers do not fit the table of words: {error}") from None
