@@ -186,14 +186,16 @@ func TestOtherImageFormatsAreUnsupported(t *testing.T) {
 	}
 }
 
-func TestValidBMPsAndGIFsThatAreNotReadAreUnsupported(t *testing.T) {
+func TestValidFilesThatAreNotReadAreUnsupported(t *testing.T) {
 	changed := func(name string, at int, value byte) []byte {
 		data := sample(t, name)
 		data[at] = value
 		return data
 	}
-	const gifScreenWidthAt = 6
+	const gifScreenWidthAt, webpFlagsAt = 6, 20
 	for phrase, data := range map[string][]byte{
+		"animated":               changed("turn-8.webp", webpFlagsAt, 0x02),
+		"whether it has alpha":   changed("turn-8.webp", webpFlagsAt, 0x10),
 		"compressed":             changed("rgb.bmp", bmpCompressionAt, 1),
 		"16-bit pixels":          changed("rgb.bmp", bmpDepthAt, 16),
 		"header of 12 bytes":     changed("rgb.bmp", bmpInfoSizeAt, 12),

@@ -3,6 +3,7 @@ package imaging
 import (
 	"bytes"
 	"encoding/binary"
+	"iter"
 )
 
 const tagOrientation = 274
@@ -18,15 +19,15 @@ func orientationIn(exif []byte) orientation {
 
 // directory is an image file directory, which TIFF and EXIF share (TIFF 6.0, section 2).
 type directory struct {
-	order   binary.ByteOrder
-	entries []byte
+	order         binary.ByteOrder
+	tiff, entries []byte
 }
 
 const directoryEntryBytes = 12
 
 // firstDirectory has no entries if tiff is not such a structure.
 func firstDirectory(tiff []byte) directory {
-	var d directory
+	d := directory{tiff: tiff}
 	switch {
 	case len(tiff) < 8:
 		return d
@@ -64,18 +65,47 @@ func (d directory) count(tag uint16) uint32 {
 
 // number returns the value of a tag that has one whole number, and otherwise the default.
 func (d directory) number(tag uint16, byDefault uint32) uint32 {
-	const octet, short, long = 1, 3, 4
-	if d.count(tag) != 1 {
-		return byDefault
-	}
-	entry := d.entry(tag)
-	switch d.order.Uint16(entry[2:]) {
-	case octet:
-		return uint32(entry[8])
-	case short:
-		return uint32(d.order.Uint16(entry[8:]))
-	case long:
-		return d.order.Uint32(entry[8:])
+	if d.count(tag) == 1 {
+		for value := range d.numbers(tag) {
+			return value
+		}
 	}
 	return byDefault
+}
+
+// numbers yields the values of a tag that has whole numbers, as far as the file goes.
+func (d directory) numbers(tag uint16) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		values, size := d.values(tag)
+		for ; size > 0 && len(values) >= size; values = values[size:] {
+			value := uint32(values[0])
+			switch size {
+			case 2:
+				value = uint32(d.order.Uint16(values))
+			case 4:
+				value = d.order.Uint32(values)
+			}
+			if !yield(value) {
+				return
+			}
+		}
+	}
+}
+
+// numberSizes has the bytes in each type of whole number: BYTE, SHORT and LONG.
+var numberSizes = map[uint16]int{1: 1, 3: 2, 4: 4}
+
+// values finds a tag's numbers: in its entry if they fit, and otherwise where that points.
+func (d directory) values(tag uint16) (values []byte, size int) {
+	entry := d.entry(tag)
+	if entry == nil {
+		return nil, 0
+	}
+	size = numberSizes[d.order.Uint16(entry[2:])]
+	length := int64(size) * int64(d.count(tag))
+	values = entry[8:]
+	if length > 4 {
+		values = after(d.tiff, int64(d.order.Uint32(values)))
+	}
+	return upTo(values, length), size
 }

@@ -23,10 +23,12 @@ const (
 	tagFillOrder       = 266
 	tagStripOffsets    = 273
 	tagSamplesPerPixel = 277
+	tagStripBytes      = 279
 	tagPlanar          = 284
 	tagT4Options       = 292
 	tagT6Options       = 293
 	tagPredictor       = 317
+	tagTileBytes       = 325
 )
 
 // Values of the compression and photometric tags.
@@ -61,7 +63,7 @@ var (
 
 func readTIFFHeader(f file) (file, error) {
 	tags := firstDirectory(f.data)
-	if err := checkTIFF(tags, f.data); err != nil {
+	if err := checkTIFF(tags); err != nil {
 		return f, err
 	}
 	if err := f.readConfig(tiff.DecodeConfig); err != nil {
@@ -75,12 +77,11 @@ func readTIFFHeader(f file) (file, error) {
 }
 
 // checkTIFF refuses what x/image/tiff would misread, or would refuse without saying what it is.
-func checkTIFF(tags directory, data []byte) error {
+func checkTIFF(tags directory) error {
 	compression := tags.number(tagCompression, uncompressed)
 	photometric := tags.number(tagPhotometric, 0)
 	samples := tags.number(tagSamplesPerPixel, max(tags.count(tagBitsPerSample), 1))
 	fax := compression == faxGroup3 || compression == faxGroup4
-	firstStrip := after(data, int64(tags.number(tagStripOffsets, 0)))
 	switch {
 	case samples > 1 && tags.number(tagPlanar, 1) == 2:
 		return unsupported("it is planar: each channel is stored apart")
@@ -96,14 +97,34 @@ func checkTIFF(tags directory, data []byte) error {
 		return unsupported(tiffLimits["bad ColorMap length"])
 	case compression == faxGroup3 && tags.number(tagT4Options, 0)&1 != 0:
 		return unsupported("it has Group 3 fax coding in two dimensions")
-	case compression == lzw && len(firstStrip) > 1 && firstStrip[0] == 0 && firstStrip[1]&1 == 1:
+	case compression == lzw && hasOldLZW(tags):
 		return unsupported("it has the LZW coding of TIFF 5")
+	case hasZero(tags, tagStripBytes), hasZero(tags, tagTileBytes):
+		return unsupported("it is sparse: some strips or tiles are left out")
 	}
 	switch compression {
 	case 0, uncompressed, faxGroup3, faxGroup4, lzw, deflate, packBits, oldDeflate:
 		return nil
 	}
 	return unsupported("its compression is " + nameOrNumber(otherCompressions, compression))
+}
+
+// hasOldLZW looks for a clear code with its low bits first.
+func hasOldLZW(tags directory) bool {
+	for offset := range tags.numbers(tagStripOffsets) {
+		first := after(tags.tiff, int64(offset))
+		return len(first) > 1 && first[0] == 0 && first[1]&1 == 1
+	}
+	return false
+}
+
+func hasZero(tags directory, tag uint16) bool {
+	for value := range tags.numbers(tag) {
+		if value == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func nameOrNumber(names map[uint32]string, value uint32) string {

@@ -10,10 +10,10 @@ import (
 
 // tiffOf makes a grey file of one pixel in one strip, but for the tags given.
 func tiffOf(changes map[uint16][]uint16, strip ...byte) []byte {
-	const width, height, stripBytes, headerBytes = 256, 257, 279, 8
+	const width, height, headerBytes = 256, 257, 8
 	tags := map[uint16][]uint16{
 		width: {1}, height: {1}, tagBitsPerSample: {8}, tagPhotometric: {blackIsZero},
-		tagStripOffsets: {headerBytes}, stripBytes: {uint16(len(strip))},
+		tagStripOffsets: {headerBytes}, tagStripBytes: {uint16(len(strip))},
 	}
 	maps.Copy(tags, changes)
 	order := binary.LittleEndian
@@ -48,6 +48,7 @@ func TestValidTIFFsThatAreNotReadAreUnsupported(t *testing.T) {
 		"reverse order":    {tagFillOrder: {2}},
 		"256 colours":      {tagPhotometric: {paletteColour}, tagBitsPerSample: {16}},
 		"two dimensions":   {tagCompression: {faxGroup3}, tagBitsPerSample: {1}, tagT4Options: {1}},
+		"sparse":           {tagStripBytes: {1, 0, 1}},
 		"TIFF 5":           {tagCompression: {lzw}},
 		"BitsPerSample of": {tagBitsPerSample: {12}},
 	} {

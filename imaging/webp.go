@@ -16,10 +16,19 @@ var webpFormat = &format{
 }
 
 func readWebPHeader(f file) (file, error) {
-	const animation = 2
+	const animation, alpha = 0x02, 0x10
+	var flags byte
 	extended := riffChunk(f.data, "VP8X")
-	if len(extended) > 0 && extended[0]&animation != 0 {
+	if len(extended) > 0 {
+		flags = extended[0]
+	}
+	lossy := riffChunk(f.data, "VP8 ") != nil
+	hasAlphaChunk := riffChunk(f.data, "ALPH") != nil
+	switch {
+	case flags&animation != 0:
 		return f, unsupported("it is animated")
+	case lossy && hasAlphaChunk != (flags&alpha != 0):
+		return f, unsupported("its header and its chunks disagree on whether it has alpha")
 	}
 	f.exif = riffChunk(f.data, "EXIF")
 	err := f.readConfig(webp.DecodeConfig)
