@@ -16,18 +16,20 @@ func TestNoMoreTasksRunThanWorkers(t *testing.T) {
 	shares := []*Share{pool.NewShare(), pool.NewShare()}
 	var running atomic.Int32
 	task := func() error {
+		defer running.Add(-1)
 		if running.Add(1) > 3 {
-			t.Error("four tasks at once")
+			return errors.New("four tasks at once")
 		}
 		runtime.Gosched()
-		running.Add(-1)
 		return nil
 	}
 	var callers sync.WaitGroup
 	for i := range 20 {
 		callers.Go(func() {
 			for range 100 {
-				_ = shares[i%2].Do(t.Context(), task)
+				if err := shares[i%2].Do(t.Context(), task); err != nil {
+					t.Error(err)
+				}
 			}
 		})
 	}
