@@ -6,10 +6,8 @@ import (
 	"time"
 
 	"batchwell/imaging"
-	"batchwell/metrics"
 	"batchwell/pipeline/cache"
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/limit"
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/storage"
 	"batchwell/pipeline/work"
@@ -34,9 +32,8 @@ type Image struct {
 // Request is one image to render.
 type Request struct {
 	Image
-	Recipe    *imaging.Recipe
-	RecipeKey string
-	Draw      uint64
+	Recipe *imaging.Recipe
+	Draw   uint64
 	// Plan receives the image's geometry.
 	Plan *imaging.Plan
 	// Place returns where the pixels go, once Plan is known. It is called again if the file is replaced.
@@ -61,11 +58,6 @@ type Loader struct {
 	// large holds a large file, only until its image is decoded.
 	large   memory.Arena
 	keyText []byte
-
-	Tree    *storage.Tree
-	Limits  *limit.Set
-	Metrics *metrics.Metrics
-	Lane    *work.Lane
 }
 
 // NewLoader makes a loader that works in share's turns, and charges the account of buffers.
@@ -75,7 +67,6 @@ func (d *Decoders) NewLoader(share *work.Share, buffers *memory.Arena) *Loader {
 
 // Render writes the finished image. Neither its bytes nor whether it fails depend on the cache.
 func (l *Loader) Render(ctx context.Context, request Request) error {
-	l.adopt()
 	defer l.count(time.Now())
 	return l.withLatest(ctx, &request.Image, func() error {
 		entry, claim, err := l.fetch(ctx, &request)
@@ -97,7 +88,6 @@ func (l *Loader) Render(ctx context.Context, request Request) error {
 
 // Measure fills request.Plan from the image's header alone.
 func (l *Loader) Measure(ctx context.Context, request Request) error {
-	l.adopt()
 	return l.withLatest(ctx, &request.Image, func() error {
 		return l.withBytes(ctx, &request.Image, func(encoded []byte) error {
 			source, _, err := request.Recipe.Header(encoded)
@@ -113,7 +103,6 @@ func (l *Loader) Measure(ctx context.Context, request Request) error {
 func (l *Loader) RenderMask(
 	ctx context.Context, dst []int32, mask Image, plan *imaging.Plan, colors [][3]uint8, pad int32,
 ) error {
-	l.adopt()
 	defer l.count(time.Now())
 	return l.withLatest(ctx, &mask, func() error {
 		return l.withBytes(ctx, &mask, func(encoded []byte) error {

@@ -19,7 +19,6 @@ const (
 
 // Read returns a whole file, in Buffers.
 func (l *Loader) Read(ctx context.Context, file storage.Info) ([]byte, error) {
-	l.adopt()
 	return l.read(ctx, file, l.Buffers)
 }
 

@@ -1,4 +1,0 @@
-package imaging
-
-// Worker is the former name of Renderer.
-type Worker = Renderer
