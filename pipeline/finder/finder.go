@@ -1,15 +1,17 @@
+// Package finder turns the names in a manifest into image files.
 package finder
 
 import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"path"
 	"regexp"
+	"slices"
 	"strings"
+	"sync/atomic"
 
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/listing"
 	"batchwell/pipeline/storage"
 )
 
@@ -17,166 +19,163 @@ import (
 const longestEntry = 4096
 
 var (
-	errNoImage      = errors.New("no such image")
-	errStaleListing = fmt.Errorf("it was listed, but now there is %w", errNoImage)
-
-	windowsDrive = regexp.MustCompile(`^/?[A-Za-z]:/`)
+	errNoImage   = errors.New("no such image")
+	windowsDrive = regexp.MustCompile(`^[A-Za-z]:/`)
 )
 
-// ImageFinder turns a manifest's entries into files. It is safe for concurrent use.
-type ImageFinder struct {
-	tree *storage.Tree
-	dir  string
-	// listings has the names in a folder, and moved the folders here that one elsewhere may be.
-	listings, moved recentLists
+// Finder looks for images in some folders. It is safe for concurrent use.
+type Finder struct {
+	lister *listing.Lister
+	// dir is the only folder, unless several is set.
+	dir     string
+	several *listing.Folder
+
+	objects *listing.Objects
+	// remote is set once an image has been found in an object store.
+	remote atomic.Bool
 }
 
-// NewImageFinder looks for relative names under dir.
-func NewImageFinder(tree *storage.Tree, dir string) *ImageFinder {
-	return &ImageFinder{tree: tree, dir: strings.TrimSuffix(dir, "/")}
+// New looks for relative names under dirs, which may be patterns. It reads nothing yet.
+func New(lister *listing.Lister, dirs []string) *Finder {
+	f := &Finder{lister: lister, objects: lister.NewObjects()}
+	if len(dirs) == 1 && !strings.ContainsAny(dirs[0], `*?[{\`) {
+		f.dir = strings.TrimSuffix(dirs[0], "/")
+	} else {
+		f.several = new(lister.Folders(slices.Clone(dirs)))
+	}
+	return f
 }
 
-// Find takes a name with backslashes, without its extension or with that in
-// another case, and an absolute path. That may be from another machine, if it
-// goes through a folder named as dir is.
-func (f *ImageFinder) Find(ctx context.Context, entry []byte) (storage.Info, error) {
+// Check fails if a folder is missing, and says whether any is in an object store.
+func (f *Finder) Check(ctx context.Context) (remote bool, err error) {
+	if f.several == nil {
+		folder, err := f.statDir(ctx, f.dir)
+		return folder.Remote(), err
+	}
+	err = f.several.View(ctx, func(names listing.Names) { remote = slices.ContainsFunc(names.Rows, names.Table.Remote) })
+	return remote, err
+}
+
+func (f *Finder) statDir(ctx context.Context, dir string) (storage.Info, error) {
+	info, err := f.lister.Tree().Stat(ctx, dir)
+	if hasKind(err, fault.NotFound) || err == nil && !info.Dir {
+		return info, fault.New(fault.NotFound, "file_not_found", `"dir" is %s, and there is no such folder`, fault.Quote(dir)).
+			WithHint(`"dir" starts at the top of a data folder, as "files" does, not at the manifest`)
+	}
+	return info, err
+}
+
+// Find takes a name with backslashes, without its extension or with that in another case, and an
+// absolute path. That may be from another machine, if it goes through a folder named as one of ours is.
+func (f *Finder) Find(ctx context.Context, entry []byte) (storage.Info, error) {
 	entry = bytes.TrimSpace(entry)
 	if len(entry) == 0 || len(entry) > longestEntry {
 		return storage.Info{}, fault.Content("image_not_found", "expected the name of an image, found %s", fault.Quote(entry)).
 			WithHint(`fill in the name, or take "from" from the column that holds the names`)
 	}
 	name := strings.TrimPrefix(strings.ReplaceAll(string(entry), `\`, "/"), "file://")
-	if windowsDrive.MatchString(name) && name[0] != '/' {
+	if windowsDrive.MatchString(name) {
 		name = "/" + name
 	}
-	absolute := strings.HasPrefix(name, "/") || strings.HasPrefix(name, "s3://")
+	if f.several != nil {
+		return f.findInSeveral(ctx, name)
+	}
+	info, err := f.findIn(ctx, f.dir, name)
+	return info, f.explain(ctx, f.dir, err)
+}
+
+func isAbsolute(name string) bool { return strings.HasPrefix(name, "/") || strings.HasPrefix(name, "s3://") }
+
+// findIn looks in one folder. Its errors are to be explained.
+func (f *Finder) findIn(ctx context.Context, dir, name string) (storage.Info, error) {
+	absolute := isAbsolute(name)
 	here := name
 	if !absolute {
-		here = inFolder(f.dir, name)
+		here = listing.Join(dir, name)
 	}
 	info, err := f.findAt(ctx, here)
-	outside := hasKind(err, fault.Forbidden)
-	if absolute && outside || !absolute && errors.Is(err, errNoImage) {
-		if moved, movedErr := f.findMoved(ctx, name, absolute); !errors.Is(movedErr, errNoImage) {
+	foreign := absolute && hasKind(err, fault.Forbidden)
+	if foreign || !absolute && errors.Is(err, errNoImage) {
+		moved, movedErr := f.findMoved(ctx, dir, name)
+		if !errors.Is(movedErr, errNoImage) {
 			return moved, movedErr
 		}
 	}
 	switch {
 	case errors.Is(err, errNoImage):
-		return storage.Info{}, f.notFound(ctx, here)
-	case absolute && outside:
-		e := fault.From(err)
-		return storage.Info{}, e.WithHint(`%s; a path from another machine is found if "dir" names a folder on it, such as the image's own`, e.Hint)
+		return info, missingImage{here}
+	case foreign:
+		outside := fault.From(err)
+		return info, outside.WithHint(
+			`%s; a path from another machine is found if "dir" names a folder on it, such as the image's own`, outside.Hint)
 	}
 	return info, err
 }
 
 // findAt finds the file with this path, or the only image that has it but for the extension.
-func (f *ImageFinder) findAt(ctx context.Context, name string) (storage.Info, error) {
+func (f *Finder) findAt(ctx context.Context, name string) (storage.Info, error) {
 	info, err := f.stat(ctx, name)
 	if !errors.Is(err, errNoImage) {
 		return info, err
 	}
-	info, err = f.findListed(ctx, name)
-	if errors.Is(err, errStaleListing) {
-		folder, _ := path.Split(name)
-		f.listings.forget(folder)
-		info, err = f.findListed(ctx, name)
-	}
-	return info, err
-}
-
-func (f *ImageFinder) findListed(ctx context.Context, name string) (storage.Info, error) {
 	folder, base := path.Split(name)
-	var matches []string
-	_, err := f.listings.search(ctx, folder, f.list, func(names []string) bool {
-		matches = withOtherExtension(names, base)
-		return len(matches) > 0
+	listErr := f.lister.Folder(folder).Search(ctx, func(names listing.Names) bool {
+		matches := withOtherExtension(names, base)
+		switch len(matches) {
+		case 0:
+			err = errNoImage
+		case 1:
+			info, err = f.stat(ctx, folder+matches[0])
+		default:
+			err = fault.Content("image_ambiguous", "%s may be any of %s", fault.Quote(base), fault.List(matches)).
+				WithHint("write the whole name in the manifest, or keep each kind of image in a folder of its own")
+		}
+		return err == nil
 	})
-	switch {
-	case err != nil:
-		return storage.Info{}, err
-	case len(matches) == 0:
-		return storage.Info{}, errNoImage
-	case len(matches) > 1:
-		return storage.Info{}, fault.Content("image_ambiguous", "%s may be any of %s", fault.Quote(base), fault.List(matches)).
-			WithHint("write the whole name in the manifest, or keep each kind of image in a folder of its own")
-	}
-	info, err := f.stat(ctx, folder+matches[0])
-	if errors.Is(err, errNoImage) {
-		return info, errStaleListing
-	}
-	return info, err
+	return info, cmp.Or(listErr, err)
 }
 
-func (f *ImageFinder) stat(ctx context.Context, name string) (storage.Info, error) {
-	info, err := f.tree.Stat(ctx, name)
+func (f *Finder) stat(ctx context.Context, name string) (storage.Info, error) {
+	if f.remote.Load() {
+		info, known := f.objects.Stat(name)
+		switch {
+		case known && info.Path == "":
+			return info, errNoImage
+		case known:
+			return info, nil
+		}
+	}
+	info, err := f.lister.Tree().Stat(ctx, name)
 	if err == nil && info.Dir || hasKind(err, fault.NotFound) {
 		return storage.Info{}, errNoImage
 	}
+	if info.Remote() {
+		f.remote.Store(true)
+	}
 	return info, err
 }
 
-// findMoved finds a path whose first folders are not those that lead to dir.
-func (f *ImageFinder) findMoved(ctx context.Context, name string, absolute bool) (storage.Info, error) {
-	folder, base := path.Split(name)
-	if folder == "" {
-		return storage.Info{}, errNoImage
-	}
-	folders, err := f.moved.search(ctx, folder, func(ctx context.Context, folder string) ([]string, error) {
-		return f.foldersLike(ctx, folder, absolute)
-	}, func(folders []string) bool { return len(folders) > 0 })
-	if err != nil {
-		return storage.Info{}, err
-	}
-	var found []storage.Info
-	for _, folder := range folders {
-		if info, err := f.findAt(ctx, inFolder(folder, base)); err == nil {
-			found = append(found, info)
-		} else if !errors.Is(err, errNoImage) {
-			return storage.Info{}, err
+// withOtherExtension returns the names of the files that are base with an image's
+// extension added, or with its own in another case.
+func withOtherExtension(names listing.Names, base string) []string {
+	stem := stemOf(base)
+	var matches []string
+	for _, row := range names.WithPrefix(stem + ".") {
+		name := names.Table.Name(row)
+		isExtended := name != base && stemOf(name) == base
+		if !names.Table.IsDir(row) && (isExtended || stem != base && strings.EqualFold(name, base)) {
+			matches = append(matches, name)
 		}
 	}
-	switch {
-	case len(found) == 1:
-		return found[0], nil
-	case len(found) > 1:
-		return storage.Info{}, fault.Content("image_ambiguous", "the path may mean %s or %s", fault.Quote(found[0].Path), fault.Quote(found[1].Path)).
-			WithHint(`write paths relative to "dir" in the manifest`)
-	case len(folders) > 0:
-		return storage.Info{}, f.notFound(ctx, inFolder(folders[0], base))
-	}
-	return storage.Info{}, errNoImage
+	return matches
 }
 
-// foldersLike lists the folders under dir that another machine's folder may
-// be. What is cut from its path must end in dir's own name: else val/1.jpg
-// would find train/1.jpg. The top has no name, so there a folder must match.
-func (f *ImageFinder) foldersLike(ctx context.Context, folder string, absolute bool) ([]string, error) {
-	parts := strings.FieldsFunc(path.Clean(folder), func(r rune) bool { return r == '/' })
-	own := path.Base(f.dir)
-	var folders []string
-	for cut := range len(parts) + 1 {
-		fromTop := absolute && (cut == 0 || own == "." && cut < len(parts))
-		if !fromTop && (cut == 0 || !strings.EqualFold(parts[cut-1], own)) {
-			continue
-		}
-		candidate := inFolder(f.dir, path.Join(parts[cut:]...))
-		if info, err := f.tree.Stat(ctx, candidate); err == nil && info.Dir {
-			folders = append(folders, strings.TrimSuffix(candidate, "/"))
-		} else if err != nil && !hasKind(err, fault.NotFound) && !hasKind(err, fault.Forbidden) {
-			return nil, err
-		}
+// stemOf takes off the extension of an image.
+func stemOf(name string) string {
+	if listing.IsImageName(name) {
+		return strings.TrimSuffix(name, path.Ext(name))
 	}
-	return folders, nil
-}
-
-// inFolder does not clean the path, which would spoil an s3:// one.
-func inFolder(folder, name string) string {
-	if folder == "" {
-		return name
-	}
-	return folder + "/" + name
+	return name
 }
 
 func hasKind(err error, kind fault.Kind) bool { return err != nil && fault.From(err).Kind == kind }

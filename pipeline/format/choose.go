@@ -13,12 +13,15 @@ func (r *Request) choose(ctx context.Context) error {
 		return nil
 	}
 	layout, claimed := r.bestLayout()
-	r.Files = r.Selection.Named()
-	if claimed > 0 && (len(r.Files) > 0 || 2*claimed > r.Selection.Len()) {
+	named := r.Selection.Named()
+	if claimed > 0 && (len(named) > 0 || 2*claimed > r.Selection.Len()) {
 		r.Format = layout
 		return nil
 	}
-	if len(r.Files) > 0 {
+	if !r.Selection.NamesFolder() {
+		if err := r.setFiles(named); err != nil {
+			return err
+		}
 		return r.tellFormat(ctx)
 	}
 	found, err := r.findShards(ctx)
@@ -32,6 +35,12 @@ func (r *Request) choose(ctx context.Context) error {
 		return r.noRecords(found)
 	}
 	return r.takeShards(found)
+}
+
+func (r *Request) setFiles(rows []storage.Row) (err error) {
+	r.repeated = r.Selection.FindRepeat(rows)
+	r.Files, err = r.Selection.Describe(rows, r.Build.Account)
+	return err
 }
 
 // bestLayout is the one that claims the most files, unless the spec states a format.

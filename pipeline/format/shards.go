@@ -20,27 +20,26 @@ const filesTried = 3
 
 var (
 	digits     = regexp.MustCompile(`[0-9]+`)
-	globMarks  = regexp.MustCompile(`[][*?{}\\]`)
 	splitWords = regexp.MustCompile(`(?i)(?:^|[^a-z])(train(?:ing)?|val(?:id(?:ation)?)?|test)(?:[^a-z]|$)`)
 )
 
 // shards is the selection's files of records, and the side files among which they lie.
 type shards struct {
 	format           Format
-	files, sideFiles []storage.Info
+	files, sideFiles []storage.Row
 }
 
 func (r *Request) findShards(ctx context.Context) (shards, error) {
 	var found shards
 	isShard := map[string]bool{}
 	tries := map[string]int{}
-	for info := range r.Selection.All() {
-		family := familyOf(info.Path)
-		if isShard[family] || tries[family] == filesTried || info.Size == 0 {
+	for row := range r.Selection.All() {
+		family := familyOf(r.Selection.Name(row))
+		if isShard[family] || tries[family] == filesTried || r.Selection.Size(row) == 0 {
 			continue
 		}
 		tries[family]++
-		format, err := r.shardFormat(ctx, info)
+		format, err := r.shardFormat(ctx, row)
 		if err != nil {
 			return found, err
 		}
@@ -54,18 +53,22 @@ func (r *Request) findShards(ctx context.Context) (shards, error) {
 		found.format = format
 		isShard[family] = true
 	}
-	for info := range r.Selection.All() {
-		if isShard[familyOf(info.Path)] {
-			found.files = append(found.files, info)
+	for row := range r.Selection.All() {
+		if isShard[familyOf(r.Selection.Name(row))] {
+			found.files = append(found.files, row)
 		} else {
-			found.sideFiles = append(found.sideFiles, info)
+			found.sideFiles = append(found.sideFiles, row)
 		}
 	}
 	return found, nil
 }
 
 // shardFormat is nil for a side file. Text is one: nothing tells a table from the notes beside it.
-func (r *Request) shardFormat(ctx context.Context, info storage.Info) (Format, error) {
+func (r *Request) shardFormat(ctx context.Context, row storage.Row) (Format, error) {
+	info, err := r.Selection.Stat(row)
+	if err != nil {
+		return nil, err
+	}
 	head, _, err := r.Peek(ctx, r.Tree.Blob(info))
 	if err != nil {
 		return nil, InFile(err, info)
@@ -86,33 +89,33 @@ func familyOf(name string) string {
 	base := path.Base(name)
 	extension := path.Ext(base)
 	if extension == "" {
-		return digits.ReplaceAllString(escapeGlob(base), "*")
+		return digits.ReplaceAllString(storage.EscapePattern(base), "*")
 	}
 	if extension == ".gz" {
 		extension = path.Ext(strings.TrimSuffix(base, extension)) + extension
 	}
-	return "*" + digits.ReplaceAllString(escapeGlob(extension), "*")
+	return "*" + digits.ReplaceAllString(storage.EscapePattern(extension), "*")
 }
-
-func escapeGlob(name string) string { return globMarks.ReplaceAllString(name, `\$0`) }
 
 // takeShards refuses shards of several splits, which would train on the test set.
 func (r *Request) takeShards(found shards) error {
-	first := found.files[0]
-	for _, other := range found.files {
+	if err := r.setFiles(found.files); err != nil {
+		return err
+	}
+	first := r.Files[0]
+	for _, other := range r.Files {
 		if splitOf(other.Path) == splitOf(first.Path) {
 			continue
 		}
 		return fault.New(fault.BadData, "several_splits", "the folder holds shards of several splits, such as %s and %s",
 			fault.Quote(first.Path), fault.Quote(other.Path)).
-			WithHint(`name the shards of one split, as in "files": %q`, patternFor(found.files))
+			WithHint(`name the shards of one split, as in "files": %q`, r.patternFor(found.files))
 	}
 	r.Format = found.format
-	r.Files = found.files
 	r.teller = first.Path
 	if len(found.sideFiles) > 0 {
 		r.warnings = append(r.warnings, fmt.Sprintf("files that are no %s shards are left out: %s",
-			found.format.Name(), fault.List(pathsOf(found.sideFiles))))
+			found.format.Name(), r.Selection.Show(found.sideFiles)))
 	}
 	return nil
 }
@@ -128,16 +131,16 @@ func splitOf(name string) string {
 }
 
 // patternFor matches one of the files, for training if there is such a one, and the like of it in its folder.
-func patternFor(files []storage.Info) string {
-	trains := func(info storage.Info) bool { return strings.HasPrefix(splitOf(info.Path), "train") }
-	name := files[max(slices.IndexFunc(files, trains), 0)].Path
+func (r *Request) patternFor(files []storage.Row) string {
+	trains := func(row storage.Row) bool { return strings.HasPrefix(splitOf(r.Selection.Path(row)), "train") }
+	name := r.Selection.Path(files[max(slices.IndexFunc(files, trains), 0)])
 	folder, base := path.Split(name)
 	family := familyOf(name)
 	stem := strings.TrimSuffix(base, path.Ext(base))
 	if word := splitWords.FindStringSubmatchIndex(stem); word != nil && stem != base {
-		family = escapeGlob(stem[:word[3]]) + family
+		family = storage.EscapePattern(stem[:word[3]]) + family
 	}
-	return escapeGlob(folder) + family
+	return storage.EscapePattern(folder) + family
 }
 
 // suggestShards gives a hint that works to an error about side files that the patterns themselves matched.
@@ -150,7 +153,7 @@ func (r *Request) suggestShards(ctx context.Context, err error) error {
 	if findErr != nil || len(found.files) == 0 || len(found.sideFiles) == 0 {
 		return err
 	}
-	return e.WithHint(`name only the %s shards, as in "files": %q`, found.format.Name(), patternFor(found.files))
+	return e.WithHint(`name only the %s shards, as in "files": %q`, found.format.Name(), r.patternFor(found.files))
 }
 
 func (r *Request) noRecords(found shards) error {
@@ -159,21 +162,15 @@ func (r *Request) noRecords(found shards) error {
 		code, expected = "wrong_format", r.Options.Format+" shards"
 	}
 	err := fault.New(fault.BadData, code, "expected %s in %s, and found only these files: %s",
-		expected, fault.List(r.Selection.Patterns()), fault.List(pathsOf(found.sideFiles)))
+		expected, fault.List(r.Selection.Patterns()), r.Selection.Show(found.sideFiles))
 	if len(found.sideFiles) == 0 {
 		return err.WithHint(`check the path in "files"`)
 	}
-	largest := slices.MaxFunc(found.sideFiles, func(a, b storage.Info) int { return cmp.Compare(a.Size, b.Size) })
-	alike := slices.DeleteFunc(found.sideFiles, func(info storage.Info) bool {
-		return familyOf(info.Path) != familyOf(largest.Path)
+	largest := slices.MaxFunc(found.sideFiles, func(a, b storage.Row) int {
+		return cmp.Compare(r.Selection.Size(a), r.Selection.Size(b))
 	})
-	return err.WithHint(`for a table give a pattern, as in "files": %q, and no "format"`, patternFor(alike))
-}
-
-func pathsOf(infos []storage.Info) []string {
-	paths := make([]string, len(infos))
-	for i, info := range infos {
-		paths[i] = info.Path
-	}
-	return paths
+	alike := slices.DeleteFunc(found.sideFiles, func(row storage.Row) bool {
+		return familyOf(r.Selection.Name(row)) != familyOf(r.Selection.Name(largest))
+	})
+	return err.WithHint(`for a table give a pattern, as in "files": %q, and no "format"`, r.patternFor(alike))
 }

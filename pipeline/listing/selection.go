@@ -1,115 +1,134 @@
-// Package listing finds the files that a spec names.
 package listing
 
 import (
 	"context"
+	"encoding/hex"
+	"fmt"
 	"iter"
-	"path"
 	"slices"
-	"strings"
+	"time"
 
-	"batchwell/pipeline/derived"
-	"batchwell/pipeline/limit"
+	"batchwell/pipeline/keep"
 	"batchwell/pipeline/storage"
 )
 
-// Selection is the files that some patterns name, as they were at one moment.
+// Selection is a hold on the files that some patterns name, as they were at one moment.
+// Callers must not change the lists that it gives.
 type Selection struct {
-	patterns   []string
-	named, all []storage.Info
-	key        string
+	*storage.Table
+
+	kept     *kept
+	patterns []string
+	hold     *keep.Hold[*fileTable]
 }
 
-// Key changes whenever a file's identity does.
-func (s *Selection) Key() string { return s.key }
+// Select gives the files that patterns name now, to be released. It reads no file's content. The work
+// outlives ctx: if its deadline comes first, the error has the code "indexing" and the progress.
+func (l *Lister) Select(ctx context.Context, patterns []string) (*Selection, error) {
+	l.kept.opened.set(time.Now())
+	patterns = slices.Clone(patterns)
+	listed, err := l.kept.current(ctx, request{
+		key: fmt.Sprintf("files %q", patterns),
+		fill: func(ctx context.Context, table *fileTable) error {
+			s := &selector{table: table, limit: l.kept.files}
+			return s.fill(ctx, patterns)
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer listed.Release()
+	table := listed.Value.table
+	return &Selection{Table: table.Table, kept: l.kept, patterns: patterns, hold: l.kept.holdAgain(table)}, nil
+}
+
+// holdAgain cannot fail or build: a table stays in its map while anyone holds it.
+func (k *kept) holdAgain(held *fileTable) *keep.Hold[*fileTable] {
+	hold, _ := k.tables.Get(context.Background(), held.digest, nil)
+	return hold
+}
+
+// Hold gives another hold on the same files, with a Release of its own. s must not have been released.
+func (s *Selection) Hold() *Selection {
+	another := *s
+	another.hold = s.kept.holdAgain(s.hold.Value)
+	return &another
+}
+
+// Release ends the hold.
+func (s *Selection) Release() { s.hold.Release() }
+
+// Key changes whenever the files do. It is the same after a restart.
+func (s *Selection) Key() string { return hex.EncodeToString(s.hold.Value.digest[:]) }
 
 // Patterns is what was asked for.
 func (s *Selection) Patterns() []string { return s.patterns }
 
 // Named lists the files that the patterns themselves match.
-func (s *Selection) Named() []storage.Info { return s.named }
+func (s *Selection) Named() []storage.Row { return s.hold.Value.named }
 
-// All gives those, and the files beneath the folders that the patterns match, but no hidden ones.
-func (s *Selection) All() iter.Seq[storage.Info] { return slices.Values(s.all) }
+// NamesFolder is true if some pattern matches only folders.
+func (s *Selection) NamesFolder() bool { return s.hold.Value.namesFolder }
+
+// Runs divides All by where the files lie.
+func (s *Selection) Runs() []Run { return s.hold.Value.runs }
+
+// Root describes the Root of a run whose AllChildren is true.
+func (s *Selection) Root(path string) Root { return s.hold.Value.roots[path] }
+
+// All gives the named files, and those beneath the folders that the patterns match, but no hidden ones.
+func (s *Selection) All() iter.Seq[storage.Row] {
+	return func(yield func(storage.Row) bool) {
+		for _, run := range s.Runs() {
+			for _, row := range run.Rows {
+				if !yield(row) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // Len counts All.
-func (s *Selection) Len() int { return len(s.all) }
+func (s *Selection) Len() int {
+	count := 0
+	for _, run := range s.Runs() {
+		count += len(run.Rows)
+	}
+	return count
+}
 
-// Resolve expands the patterns. It reads no file's content.
-func Resolve(ctx context.Context, tree *storage.Tree, most limit.Limit, patterns []string) (*Selection, error) {
-	s := &Selection{patterns: patterns}
-	for _, pattern := range patterns {
-		found, err := tree.Glob(ctx, pattern)
+// Describe gives the versions that some of the files have now, and charges them to an account.
+func (s *Selection) Describe(rows []storage.Row, account *keep.Account) ([]storage.Info, error) {
+	const besidePaths = 160
+	size := int64(besidePaths * len(rows))
+	for _, row := range rows {
+		dir, name := s.Split(row)
+		size += 2 * int64(len(dir)+len(name))
+	}
+	if err := account.Charge(listOfFiles, size); err != nil {
+		return nil, err
+	}
+	infos := make([]storage.Info, len(rows))
+	for i, row := range rows {
+		info, err := s.Stat(row)
 		if err != nil {
 			return nil, err
 		}
-		if err := s.add(ctx, tree, most, found); err != nil {
-			return nil, err
-		}
+		infos[i] = info
 	}
-	parts := slices.Clone(patterns)
-	for _, info := range s.all {
-		parts = append(parts, info.Path, info.Identity())
-	}
-	s.key = derived.NewKey("selection", 1, parts...).String()
-	return s, nil
+	return infos, nil
 }
 
-func (s *Selection) add(ctx context.Context, tree *storage.Tree, most limit.Limit, found []storage.Info) (err error) {
-	// A ** matches a folder and also what is in it.
-	walked := map[string]bool{}
-	for _, match := range found {
-		if !match.Dir {
-			s.named = append(s.named, match)
-		}
-		if isBeneath(match.Path, walked) {
-			continue
-		}
-		beneath := []storage.Info{match}
-		if match.Dir {
-			walked[path.Clean(match.Path)] = true
-			beneath, err = tree.Walk(ctx, match.Path)
-			if err != nil {
-				return err
-			}
-		}
-		for _, info := range beneath {
-			if !isHiddenWithin(info.Path, path.Clean(match.Path)) && (len(found) == 1 || !hasSystemName(info.Path)) {
-				s.all = append(s.all, info)
-			}
-		}
-		if err := most.Check(int64(len(s.all))); err != nil {
-			return err
-		}
+// Show names the first of some files for a message.
+func (s *Selection) Show(rows []storage.Row) string {
+	const most = 20
+	var paths []string
+	for _, row := range rows[:min(len(rows), most)] {
+		paths = append(paths, s.Path(row))
 	}
-	return nil
-}
-
-func isBeneath(name string, folders map[string]bool) bool {
-	for len(folders) > 0 && name != "." && name != "/" {
-		if name = path.Dir(name); folders[name] {
-			return true
-		}
+	if len(rows) > most {
+		return fmt.Sprintf("%s, and %d more", fault.List(paths), len(rows)-most)
 	}
-	return false
-}
-
-func isHiddenWithin(name, folder string) bool {
-	for part := range strings.SplitSeq(strings.TrimPrefix(name, folder+"/"), "/") {
-		if name != folder && IsHidden(part) {
-			return true
-		}
-	}
-	return false
-}
-
-func hasSystemName(name string) bool {
-	return slices.ContainsFunc(systemNames, func(system string) bool { return strings.Contains("/"+name+"/", "/"+system+"/") })
-}
-
-var systemNames = []string{"__MACOSX", "@eaDir", "Thumbs.db", "desktop.ini"}
-
-// IsHidden is true for the files and folders that systems leave beside data.
-func IsHidden(name string) bool {
-	return strings.HasPrefix(name, ".") && name != "." && name != ".." || slices.Contains(systemNames, name)
+	return fault.List(paths)
 }

@@ -134,6 +134,11 @@ func checkPattern(pattern string) error {
 	return nil
 }
 
+var patternMarks = regexp.MustCompile(`[][*?{}\\]`)
+
+// EscapePattern gives the pattern that matches just this name.
+func EscapePattern(name string) string { return patternMarks.ReplaceAllString(name, `\$0`) }
+
 func badPattern(pattern, why string) error {
 	return fault.New(fault.Invalid, "bad_pattern", "the pattern %s %s", fault.Quote(pattern), why).
 		WithHint(`patterns take *, **, ?, [a-z], {a,b} and {000..099}; a backslash makes the next character plain`)

@@ -76,7 +76,7 @@ func (g *globber) matchDeep(ctx context.Context, dir place, pattern string) erro
 	filesOnly := parts[len(parts)-1] == "**"
 	q := query{prefix: literalPrefix(parts[0]), deep: true, skip: func(name string) bool {
 		spelledOut := func(part string) bool { return matchesPart(part, name) }
-		return isHidden(name) && !slices.ContainsFunc(parts, spelledOut)
+		return IsHidden(name) && !slices.ContainsFunc(parts, spelledOut)
 	}}
 	return g.add(ctx, dir, q, func(e *entry) (bool, error) {
 		if e.Dir && e.problem != nil {
@@ -105,7 +105,7 @@ func partQuery(part string) query {
 }
 
 func matchesPart(part, name string) bool {
-	if isHidden(name) && !isHidden(part) {
+	if IsHidden(name) && !IsHidden(part) {
 		return false
 	}
 	return doublestar.MatchUnvalidated(part, name)

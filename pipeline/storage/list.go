@@ -23,7 +23,7 @@ func (t *Table) Folders(ctx context.Context, dir string) ([]Row, error) {
 // Walk gives every file beneath dir, sorted, but for hidden names and those that skip is true for.
 // A symlink that leads outside or nowhere is an error: leaving it out could silently drop data.
 func (t *Table) Walk(ctx context.Context, dir string, skip func(name string) bool) ([]Row, error) {
-	q := query{deep: true, skip: func(name string) bool { return isHidden(name) || skip(name) }}
+	q := query{deep: true, skip: func(name string) bool { return IsHidden(name) || skip(name) }}
 	return t.collect(ctx, dir, q, func(e *entry) (bool, error) {
 		if errors.Is(e.problem, errSpecial) || errors.Is(e.problem, errLinkLoop) {
 			return false, nil
@@ -133,6 +133,7 @@ func (m mount) list(ctx context.Context, dir string, q query, visit func(entry) 
 // lostAndFound is at the top of most mounted volumes, and only root may read it.
 const lostAndFound = "lost+found"
 
-func isHidden(name string) bool {
+// IsHidden is true for the names that wildcards and Walk pass over.
+func IsHidden(name string) bool {
 	return strings.HasPrefix(name, ".") || name == "__MACOSX" || name == lostAndFound
 }

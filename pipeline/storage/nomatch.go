@@ -76,7 +76,7 @@ func deepestFolder(ctx context.Context, dir place, pattern string) (deepest plac
 func visibleNames(ctx context.Context, dir place) []string {
 	var names []string
 	// The names found before any error still make a hint.
-	_ = dir.list(ctx, query{skip: isHidden}, func(e entry) error {
+	_ = dir.list(ctx, query{skip: IsHidden}, func(e entry) error {
 		if e.problem == nil {
 			names = append(names, e.name)
 		}

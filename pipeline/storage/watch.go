@@ -33,6 +33,7 @@ type Watch struct {
 	disk    *disk
 	// buckets has each one's count of changes when it was first looked at.
 	buckets map[*bucket]int64
+	others map[*Watch]bool
 	// timeless is set by a folder whose times say nothing, and unsettled by one whose times are too new to.
 	timeless, unsettled bool
 	size                int64
@@ -48,25 +49,14 @@ func (t *Tree) Watch() (*Tree, *Watch) {
 	view := *t
 	view.watch = &Watch{
 		stats: map[storeName]string{}, folders: map[string]version{}, disk: t.disk, buckets: map[*bucket]int64{},
+others: map[*Watch]bool{},
 	}
 	return &view, view.watch
 }
 
-// WatchFolder has the view's Watch take in a folder's names, without listing them.
-func (t *Tree) WatchFolder(ctx context.Context, dir string) {
-	if !t.watch.active() {
-		return
-	}
-	at, err := t.locate(ctx, dir)
-	if err != nil {
-		return
-	}
-	for _, m := range at.mounts {
-		name, ok := beneath(m.name, at.name)
-		if ok {
-			t.watch.noteFolderNamed(m.store, name)
-		}
-	}
+// Rely has the view's Watch take in all that another, which has stopped, has looked at.
+func (t *Tree) Rely(other *Watch) {
+	t.watch.update(func() { t.watch.others[other] = true })
 }
 
 // Stop ends the taking in. The view stays usable.
@@ -76,13 +66,22 @@ func (w *Watch) Stop() { w.stopped.Store(true) }
 func (w *Watch) Size() int64 {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.size
+	size := w.size
+	for other := range w.others {
+		size += other.Size() + watchOverhead
+	}
+	return size
 }
 
 // Blind is true if Changed can miss a new file: object stores and their mounts keep no times of folders.
 func (w *Watch) Blind() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	for other := range w.others {
+		if other.Blind() {
+			return true
+		}
+	}
 	return w.timeless || len(w.buckets) > 0
 }
 
@@ -94,6 +93,11 @@ func (w *Watch) Changed(ctx context.Context) bool {
 	w.mu.Unlock()
 	if unsettled {
 		return true
+	}
+	for other := range w.others {
+		if other.Changed(ctx) {
+			return true
+		}
 	}
 	for b, changes := range w.buckets {
 		if b.changes.Load() != changes {

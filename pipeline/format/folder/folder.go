@@ -33,9 +33,10 @@ func (Format) Recognize(head []byte) format.Match {
 }
 
 // Claim implements format.Layout.
-func (Format) Claim(files *listing.Selection) (count int) {
-	for info := range files.All() {
-		if finder.IsImageName(info.Path) {
+func (Format) Claim(files *listing.Selection) int {
+	count := 0
+	for row := range files.All() {
+		if listing.IsImageName(files.Name(row)) {
 			count++
 		}
 	}
@@ -43,60 +44,85 @@ func (Format) Claim(files *listing.Selection) (count int) {
 }
 
 // Open implements format.Format.
-func (Format) Open(_ context.Context, r *format.Request) (record.Source, error) {
-	s := &source{tree: r.Tree}
-	var strays []storage.Info
-	var size int
-	for info := range r.Selection.All() {
-		if finder.IsImageName(info.Path) {
-			s.infos = append(s.infos, info)
-		} else {
-			strays = append(strays, info)
-		}
-		size += int(unsafe.Sizeof(info)) + len(info.Path) + len(info.Version)
+func (f Format) Open(_ context.Context, r *format.Request) (record.Source, error) {
+	files := r.Selection
+	isImage := listing.IsImageName
+	count := f.Claim(files)
+	// With no image's name among the files, their content has told the format, or else the spec.
+	if count == 0 && (r.Options.Format == "" || !hasExtensions(files)) {
+		isImage = func(string) bool { return true }
+		count = files.Len()
 	}
-	if len(s.infos) == 0 && !slices.ContainsFunc(strays, hasExtension) {
-		s.infos, strays = strays, nil
-	}
-	if len(s.infos) == 0 {
-		return nil, noImages(r.Selection.Patterns(), strays)
-	}
-	if err := s.leaveOut(strays, r.Selection.Named()); err != nil {
+	const rowSize, runSize = 4, 160
+	if err := r.Build.Charge("the list of images", int64(rowSize*files.Len()+runSize*len(files.Runs()))); err != nil {
 		return nil, err
 	}
-	s.identify()
-	return s, r.Build.Charge("the dataset's list of files", int64(size))
+	runs, others := separate(files, isImage)
+	if count == 0 {
+		return nil, noImages(files, others)
+	}
+	if err := refuseMixed(files, isImage, runs[0].Rows[0], count); err != nil {
+		return nil, err
+	}
+	images, err := label(files, runs, count)
+	if err != nil {
+		return nil, err
+	}
+	s := newSource(files, images)
+	if len(others) > 0 {
+		warning := "files whose names are not those of images are no records: " + files.Show(others)
+		s.description.Warnings = append(s.description.Warnings, warning)
+	}
+	return s, nil
 }
 
-func hasExtension(info storage.Info) bool { return path.Ext(info.Path) != "" }
-
-// leaveOut reports an image folder's stray files. If the patterns themselves
-// matched as many of those as there are images, the user meant something else.
-func (s *source) leaveOut(strays, matched []storage.Info) error {
-	named := slices.DeleteFunc(slices.Clone(matched), func(info storage.Info) bool {
-		return finder.IsImageName(info.Path) || listing.IsHidden(path.Base(info.Path))
-	})
-	if len(strays) > 0 && len(named) >= len(s.infos) {
-		return format.MixedFormats(named[0].Path, "not an image", s.infos[0].Path, "an image")
-	}
-	if len(strays) > 0 {
-		s.description.Warnings = []string{
-			fmt.Sprintf("files whose names are not those of images are no records: %s", fault.List(pathsOf(strays))),
+func hasExtensions(files *listing.Selection) bool {
+	for row := range files.All() {
+		if path.Ext(files.Name(row)) != "" {
+			return true
 		}
 	}
-	return nil
+	return false
 }
 
-func noImages(patterns []string, strays []storage.Info) error {
-	return fault.New(fault.BadData, "no_images", "expected images (%s) in %s, and found only these files: %s",
-		strings.Join(finder.ImageExtensions, ", "), fault.List(patterns), fault.List(pathsOf(strays))).
-		WithHint(`check the path in "files", or remove "format"`)
-}
-
-func pathsOf(infos []storage.Info) []string {
-	paths := make([]string, len(infos))
-	for i, info := range infos {
-		paths[i] = info.Path
+// separate gives the runs that have images, with only those, and the other files.
+func separate(files *listing.Selection, isImage func(string) bool) (runs []listing.Run, others []storage.Row) {
+	isOther := func(row storage.Row) bool { return !isImage(files.Name(row)) }
+	for _, run := range files.Runs() {
+		before := len(others)
+		for _, row := range run.Rows {
+			if isOther(row) {
+				others = append(others, row)
+			}
+		}
+		if len(others) > before {
+			run.Rows = slices.DeleteFunc(slices.Clone(run.Rows), isOther)
+		}
+		if len(run.Rows) > 0 {
+			runs = append(runs, run)
+		}
 	}
-	return paths
+	return runs, others
+}
+
+// refuseMixed fails if the patterns themselves matched as many other files as there are images.
+// The user then meant something else.
+func refuseMixed(files *listing.Selection, isImage func(string) bool, image storage.Row, images int) error {
+	var others []storage.Row
+	for _, row := range files.Named() {
+		name := files.Name(row)
+		if !isImage(name) && !listing.IsHidden(name) {
+			others = append(others, row)
+		}
+	}
+	if len(others) < images {
+		return nil
+	}
+	return format.MixedFormats(files.Path(others[0]), "not an image", files.Path(image), "an image")
+}
+
+func noImages(files *listing.Selection, others []storage.Row) error {
+	return fault.New(fault.BadData, "no_images", "expected images (%s) in %s, and found only these files: %s",
+		strings.Join(imaging.Extensions, ", "), fault.List(files.Patterns()), files.Show(others)).
+		WithHint(`check the path in "files", or remove "format"`)
 }

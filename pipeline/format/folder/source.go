@@ -2,123 +2,84 @@ package folder
 
 import (
 	"context"
+	"path"
 	"slices"
 	"strings"
-	"unsafe"
 
-	"batchwell/pipeline/fault"
 	"batchwell/pipeline/format"
-	"batchwell/pipeline/memory"
+	"batchwell/pipeline/listing"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
-	"batchwell/pipeline/storage"
 )
 
-var folderKeys = []string{"image", "label", "path"}
+// The upgrade steps for a version 1 cursor.
+const (
+	recordsStep = "images beside class folders are no longer records, and PPM and PGM files now are: " +
+		`start the epoch again, with patterns in "files" if you want other images`
+	labelsStep = `a folder's "label" is now the folder directly beneath the named one: ` +
+		`start the epoch again, or keep the labels as they were with "from": "parent"`
+	idsStep = "empty class folders, and the classes of the training split, now keep their ids: " +
+		`start the epoch again, or keep the ids as they were by listing the classes in "vocabulary"`
+)
+
+var netpbmExtensions = []string{".ppm", ".pgm", ".pbm", ".pnm"}
 
 type source struct {
-	tree                 *storage.Tree
-	infos                []storage.Info
-	description          record.Description
-	fingerprint, version record.Digest
+	files       *listing.Selection
+	images      *images
+	description record.Description
+	fingerprint record.Digest
+	// nested is true if some label is not the name of the image's own folder.
+	nested bool
 }
 
-func (s *source) identify() {
-	fingerprint, version := format.NewHasher().Add("", s.Len()), format.NewHasher()
-	for _, info := range s.infos {
-		fingerprint.Add(info.Path, info.Size)
-		version.Add(info.Path, 0).Add(info.Identity(), 0)
-		s.description.Bytes += info.Size
-		s.description.Remote = s.description.Remote || s.tree.Blob(info).Remote()
+func newSource(files *listing.Selection, m *images) *source {
+	s := &source{files: files, images: m}
+	s.description = record.Description{Files: len(m.rows), FirstFile: files.Path(m.rows[0]), Warnings: m.warnings}
+	fingerprint := format.NewHasher().Add("", s.Len())
+	hasNetpbm := false
+	for n, row := range m.rows {
+		dir, name := files.Split(row)
+		fingerprint.Add(listing.Join(dir, name), files.Size(row))
+		s.description.Bytes += files.Size(row)
+		s.description.Remote = s.description.Remote || files.Remote(row)
+		s.nested = s.nested || m.labelOf(int64(n)) != listing.BaseName(dir)
+		hasNetpbm = hasNetpbm || slices.Contains(netpbmExtensions, strings.ToLower(path.Ext(name)))
 	}
-	s.description.Files, s.description.FirstFile = len(s.infos), s.infos[0].Path
-	s.fingerprint, s.version = fingerprint.Sum(), version.Sum()
+	s.fingerprint = fingerprint.Sum()
+	if len(m.strays) > 0 || hasNetpbm {
+		s.description.Misread = recordsStep
+	}
+	//REPEAT
+	return s
 }
 
-func (s *source) Len() int64                   { return int64(len(s.infos)) }
+func (s *source) Len() int64                   { return int64(len(s.images.rows)) }
 func (s *source) Describe() record.Description { return s.description }
-func (s *source) Parts() []record.Part         { return []record.Part{{Version: s.version, Records: s.Len()}} }
 func (s *source) Fingerprint() record.Digest   { return s.fingerprint }
 func (s *source) Checksum() record.Digest      { return s.fingerprint }
 func (s *source) Close()                       {}
 
+func (s *source) Parts() []record.Part {
+	version := format.NewHasher().Add("folder 1", 0).Add(s.files.Key(), 0).Sum()
+	return []record.Part{{Version: version, Records: s.Len()}}
+}
+
+// Schema leaves out parent and stem, which say nothing that path does not.
 func (s *source) Schema() record.Schema {
-	schema := record.Schema{HasFiles: true}
-	for _, name := range folderKeys {
-		schema.Fields = append(schema.Fields, record.Field{Key: spec.Named(name)})
-	}
-	return schema
+	label := record.Field{Key: spec.Named("label"), Classes: s.images.classes, Name: true}
+	//MISREAD
+	fields := []record.Field{{Key: spec.Named("image")}, label, {Key: spec.Named("path"), Name: true}}
+	return record.Schema{Fields: fields, HasFiles: true}
 }
 
 func (s *source) Origin(n int64) (record.Digest, int64) {
-	return format.NewHasher().Add(s.infos[n].Identity(), 0).Sum(), 0
+	row := s.images.rows[n]
+	hasher := format.NewHasher().Add(s.files.Path(row), s.files.Size(row)).Add(s.images.labelOf(n), 0)
+	return hasher.Add(s.files.Version(row), int64(s.files.Target(row))).Sum(), 0
 }
 
-func (s *source) Verify(ctx context.Context, n int64) error { return s.tree.Blob(s.infos[n]).Read(ctx) }
-
-func (s *source) NewReader(keys []spec.Key, optional []bool) (record.Reader, error) {
-	for i, key := range keys {
-		if !slices.Contains(folderKeys, key.Name) && (optional == nil || !optional[i]) {
-			return nil, format.UnknownKey(key, folderKeys, "an image folder")
-		}
-	}
-	return &reader{source: s, keys: keys, values: make([]record.Value, len(keys))}, nil
-}
-
-type reader struct {
-	source  *source
-	keys    []spec.Key
-	values  []record.Value
-	records []int64
-}
-
-func (r *reader) Load(_ context.Context, records []int64, _ memory.Allocator) error {
-	r.records = append(r.records[:0], records...)
-	return format.CheckRecords(records, r.source.Len())
-}
-
-func (r *reader) Parse(i int) ([]record.Value, error) {
-	for k, key := range r.keys {
-		r.set(&r.values[k], key.Name, i)
-	}
-	return r.values, nil
-}
-
-func (r *reader) set(v *record.Value, key string, i int) {
-	info := &r.source.infos[r.records[i]]
-	switch key {
-	case "image":
-		v.Kind, v.File = record.File, *info
-	case "path":
-		setPlainText(v, readOnlyBytes(info.Path))
-	case "label":
-		folder := info.Path[:max(strings.LastIndexByte(info.Path, '/'), 0)]
-		setPlainText(v, readOnlyBytes(folder[strings.LastIndexByte(folder, '/')+1:]))
-	default:
-		v.Kind = record.Missing
-	}
-}
-
-func (r *reader) Entries(i int) ([]record.Entry, error) {
-	entries := make([]record.Entry, len(folderKeys))
-	for k, key := range folderKeys {
-		entries[k].Key = spec.Named(key)
-		r.set(&entries[k].Value, key, i)
-	}
-	return entries, nil
-}
-
-func (r *reader) Place(i int) fault.Place {
-	return fault.Place{File: r.source.infos[r.records[i]].Path, Record: new(r.records[i])}
-}
-
-func (r *reader) PlaceOf(i, _, _ int) fault.Place { return r.Place(i) }
-
-// readOnlyBytes views text without copying it.
-func readOnlyBytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
-
-func setPlainText(v *record.Value, text []byte) {
-	v.Kind = record.Text
-	v.Notation = record.Plain
-	v.Bytes = append(v.Bytes[:0], text)
+func (s *source) Verify(_ context.Context, n int64) error {
+	_, err := s.files.Current(s.images.rows[n])
+	return err
 }

@@ -1,0 +1,96 @@
+package folder
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"batchwell/pipeline/fault"
+	"batchwell/pipeline/format"
+	"batchwell/pipeline/listing"
+	"batchwell/pipeline/memory"
+	"batchwell/pipeline/record"
+	"batchwell/pipeline/spec"
+)
+
+var keyNames = []string{"image", "label", "path", "parent", "stem"}
+
+func (s *source) NewReader(keys []spec.Key, optional []bool) (record.Reader, error) {
+	for i, key := range keys {
+		if !slices.Contains(keyNames, key.Name) && (optional == nil || !optional[i]) {
+			return nil, format.UnknownKey(key, keyNames, "an image folder")
+		}
+	}
+	return &reader{source: s, keys: keys, values: make([]record.Value, len(keys))}, nil
+}
+
+type reader struct {
+	source  *source
+	keys    []spec.Key
+	values  []record.Value
+	records []int64
+}
+
+func (r *reader) Load(_ context.Context, records []int64, _ memory.Allocator) error {
+	r.records = append(r.records[:0], records...)
+	return format.CheckRecords(records, r.source.Len())
+}
+
+func (r *reader) Parse(i int) ([]record.Value, error) {
+	for k, key := range r.keys {
+		if err := r.source.read(&r.values[k], key.Name, r.records[i]); err != nil {
+			return nil, err
+		}
+	}
+	return r.values, nil
+}
+
+func (r *reader) Entries(i int) ([]record.Entry, error) {
+	keys := r.source.Schema().Keys()
+	entries := make([]record.Entry, len(keys))
+	for k, key := range keys {
+		entries[k].Key = key
+		if err := r.source.read(&entries[k].Value, key.Name, r.records[i]); err != nil {
+			return nil, err
+		}
+	}
+	return entries, nil
+}
+
+func (r *reader) Place(i int) fault.Place {
+	n := r.records[i]
+	return fault.Place{File: r.source.files.Path(r.source.images.rows[n]), Record: &n}
+}
+
+func (r *reader) PlaceOf(i, _, _ int) fault.Place { return r.Place(i) }
+
+// read looks at an image's file each time, so that not even the cache serves one that has been rewritten.
+func (s *source) read(v *record.Value, key string, n int64) (err error) {
+	row := s.images.rows[n]
+	dir, name := s.files.Split(row)
+	switch key {
+	case "image":
+		v.Kind = record.File
+		v.File, err = s.files.Current(row)
+	case "label":
+		setText(v, s.images.labelOf(n))
+	case "path":
+		setText(v, listing.Join(dir, name))
+	case "parent":
+		setText(v, listing.BaseName(dir))
+	case "stem":
+		setText(v, strings.TrimSuffix(name, path.Ext(name)))
+	default:
+		v.Kind = record.Missing
+	}
+	return err
+}
+
+// setText does not copy: a value's bytes are read-only.
+func setText(v *record.Value, text string) {
+	v.Kind = record.Text
+	v.Notation = record.Plain
+	v.Bytes = append(v.Bytes[:0], unsafe.Slice(unsafe.StringData(text), len(text)))
+}

@@ -1,0 +1,153 @@
+// Package listing finds the files that a spec names, and keeps each list until its folders change.
+package listing
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"batchwell/pipeline/keep"
+	"batchwell/pipeline/limit"
+	"batchwell/pipeline/storage"
+)
+
+// Lister lists files once for all who ask. It is safe for concurrent use.
+type Lister struct {
+	// tree is the one of kept, or a watched view of it.
+	tree *storage.Tree
+	kept *kept
+}
+
+// kept is what a Lister shares with its watched views.
+type kept struct {
+	tree  *storage.Tree
+	store *keep.Store
+	files limit.Limit
+
+	listings *keep.Map[string, *listing]
+	// tables lets a listing that finds what the last one did share its memory.
+	tables *keep.Map[digest, *fileTable]
+	// opened is when files were last selected, as every stream begins by doing.
+	opened moment
+}
+
+// New makes a Lister whose lists are charged to store, and have at most files names.
+func New(tree *storage.Tree, store *keep.Store, files limit.Limit) *Lister {
+	return &Lister{tree: tree, kept: &kept{
+		tree: tree, store: store, files: files,
+		listings: keep.NewMap[string, *listing](store),
+		tables:   keep.NewMap[digest, *fileTable](store),
+	}}
+}
+
+// Tree is the data folders, as watched if the Lister is.
+func (l *Lister) Tree() *storage.Tree { return l.tree }
+
+// Watch gives a view of the Lister, and a Watch of the folders and files that are looked at through it.
+func (l *Lister) Watch() (*Lister, *storage.Watch) {
+	view, watch := l.kept.tree.Watch()
+	return &Lister{tree: view, kept: l.kept}, watch
+}
+
+// A request is one kind of listing of some paths.
+type request struct {
+	key  string
+	fill func(context.Context, *fileTable) error
+}
+
+// get holds the kept listing, however old, or else makes one.
+func (k *kept) get(ctx context.Context, r request, isRetry bool) (*keep.Hold[*listing], error) {
+	return k.listings.Get(ctx, r.key, func(ctx context.Context, b *keep.Build) (*listing, error) {
+		return k.list(ctx, b, r, isRetry)
+	})
+}
+
+// current holds a listing that shows the files as they are now.
+func (k *kept) current(ctx context.Context, r request) (*keep.Hold[*listing], error) {
+	came := time.Now()
+	ctx, cancel := withLeastWait(ctx)
+	defer cancel()
+	isRetry := false
+	for {
+		hold, err := k.get(ctx, r, isRetry)
+		if err != nil {
+			return nil, err
+		}
+		isFirst := hold.Value.collected.setOnce(time.Now())
+		if hold.Value.serves(ctx, came, isFirst) {
+			hold.Value.checked.set(came)
+			return hold, nil
+		}
+		isRetry = isFirst
+		hold.Discard()
+	}
+}
+
+// withLeastWait lets even a caller that will not wait for indexing see a quick listing end.
+func withLeastWait(ctx context.Context) (context.Context, context.CancelFunc) {
+	deadline, limited := ctx.Deadline()
+	if !limited || time.Until(deadline) >= slowListing {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(context.WithoutCancel(ctx), slowListing)
+}
+
+func (k *kept) list(ctx context.Context, b *keep.Build, r request, isRetry bool) (*listing, error) {
+	made := &listing{began: time.Now(), isRetry: isRetry}
+	view, watch := k.tree.Watch()
+	account := k.store.NewAccount()
+	adopted := false
+	defer func() {
+		if !adopted {
+			account.Close()
+		}
+	}()
+	table := &fileTable{Table: view.NewTable(meter{account, b}), tree: view, account: account}
+	if err := r.fill(ctx, table); err != nil {
+		return nil, err
+	}
+	watch.Stop()
+	if err := b.Charge(listOfFiles, listingOverhead+int64(len(r.key))+watch.Size()); err != nil {
+		return nil, err
+	}
+	table.takeDigest(r.key)
+	shared, err := k.tables.Get(context.Background(), table.digest,
+		func(_ context.Context, b *keep.Build) (*fileTable, error) {
+			adopted = true
+			b.OnClose(account.Close)
+			return table, nil
+		})
+	if err != nil {
+		return nil, err
+	}
+	b.OnClose(shared.Release)
+	made.table = shared.Value
+	made.rewrites = made.table.Rewrites()
+	made.watch = watch
+	made.took = time.Since(made.began)
+	made.checked.set(made.began)
+	return made, nil
+}
+
+// meter charges a table to an account of its own, since the table may outlive its listing.
+type meter struct {
+	*keep.Account
+	build *keep.Build
+}
+
+func (m meter) Report(done, total int64, unit string) { m.build.Report(done, total, unit) }
+
+// moment is a time that goroutines share. Its zero value is before all others.
+type moment struct{ pointer atomic.Pointer[time.Time] }
+
+func (m *moment) set(t time.Time) { m.pointer.Store(&t) }
+
+func (m *moment) setOnce(t time.Time) bool { return m.pointer.CompareAndSwap(nil, &t) }
+
+func (m *moment) get() time.Time {
+	t := m.pointer.Load()
+	if t == nil {
+		return time.Time{}
+	}
+	return *t
+}
