@@ -3,8 +3,10 @@ package finder
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -84,7 +86,9 @@ func (f *Finder) Find(ctx context.Context, entry []byte) (storage.Info, error) {
 	return info, f.explain(ctx, f.dir, err)
 }
 
-func isAbsolute(name string) bool { return strings.HasPrefix(name, "/") || strings.HasPrefix(name, "s3://") }
+func isAbsolute(name string) bool {
+	return strings.HasPrefix(name, "/") || strings.HasPrefix(name, "s3://")
+}
 
 // findIn looks in one folder. Its errors are to be explained.
 func (f *Finder) findIn(ctx context.Context, dir, name string) (storage.Info, error) {

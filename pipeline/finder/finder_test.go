@@ -1,11 +1,9 @@
 package finder
 
 import (
-	"context"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 )
 
 func newPetsWorld(t *testing.T) *world {
@@ -38,7 +36,7 @@ func TestImageFinderTakesEveryForm(t *testing.T) {
 		{"", "file:///elsewhere/pets/val/a.jpg", "val/a.jpg"},
 		{".", "pets/val/a", "val/a.jpg"},
 	} {
-		info, err := NewImageFinder(w.tree, c.dir).Find(t.Context(), []byte(c.entry))
+		info, err := New(w.lister, []string{c.dir}).Find(t.Context(), []byte(c.entry))
 		if err != nil || info.Path != "pets/"+c.want {
 			t.Errorf("%s in %s: got %q, %v, want %s", c.entry, c.dir, info.Path, err, c.want)
 		}
@@ -63,31 +61,9 @@ func TestImageFinderRefusals(t *testing.T) {
 		{"pets/train", "../../../elsewhere/train/a.jpg", "outside_data", "outside", false},
 		{"pets/tain", "a.jpg", "file_not_found", "no such folder", false},
 	} {
-		_, err := NewImageFinder(w.tree, c.dir).Find(t.Context(), []byte(c.entry))
+		_, err := New(w.lister, []string{c.dir}).Find(t.Context(), []byte(c.entry))
 		if e := w.refusal(err, c.code, c.part); e.Skippable != c.skippable || strings.Contains(e.Error(), "elsewhere") {
 			t.Errorf("%s: got %v, skippable %v", c.entry, e, e.Skippable)
 		}
-	}
-}
-
-func TestRecentListsAreMadeAgainOnlyWhenOldAndLacking(t *testing.T) {
-	var lists recentLists
-	builds := 0
-	search := func(enough bool) int {
-		_, err := lists.search(t.Context(), "key", func(context.Context, string) ([]string, error) {
-			builds++
-			return []string{"item"}, nil
-		}, func(items []string) bool { return enough && len(items) > 0 })
-		if err != nil {
-			t.Fatal(err)
-		}
-		return builds
-	}
-	first := search(true)
-	lists.entry("key").expires = time.Now().Add(time.Hour)
-	fresh := search(false)
-	lists.entry("key").expires = time.Time{}
-	if enough, lacking := search(true), search(false); first != 1 || fresh != 1 || enough != 1 || lacking != 2 {
-		t.Errorf("the list was made %d, %d, %d and %d times", first, fresh, enough, lacking)
 	}
 }

@@ -7,14 +7,16 @@ import (
 	"testing"
 
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/keep"
 	"batchwell/pipeline/limit"
+	"batchwell/pipeline/listing"
 	"batchwell/pipeline/storage"
 )
 
 type world struct {
-	t    *testing.T
-	data string
-	tree *storage.Tree
+	t      *testing.T
+	data   string
+	lister *listing.Lister
 }
 
 func newWorld(t *testing.T) *world {
@@ -22,7 +24,9 @@ func newWorld(t *testing.T) *world {
 	tree, err := storage.Open([]string{w.data}, storage.Options{Files: limit.Defaults().Files})
 	w.must(err)
 	t.Cleanup(func() { tree.Close() })
-	w.tree = tree
+	store := keep.NewStore(64 << 20)
+	t.Cleanup(store.Close)
+	w.lister = listing.New(tree, store, limit.Defaults().Files)
 	return w
 }
 

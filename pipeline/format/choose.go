@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/storage"
 )
 
 // choose sets the request's Format and Files.

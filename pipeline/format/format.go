@@ -84,4 +84,6 @@ type Request struct {
 	// teller is the file whose content told the format, if the spec did not.
 	teller   string
 	warnings []string
+	// repeated is the error for splitting Files, if one is there twice.
+	repeated error
 }

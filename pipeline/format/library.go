@@ -72,7 +72,11 @@ func (l *Library) Open(ctx context.Context, files *listing.Selection, s *spec.Sp
 	}
 	key := sourceKey{files.Key(), options.Format, options.Text()}
 	hold, err := l.sources.Get(ctx, key, func(ctx context.Context, b *keep.Build) (opened, error) {
-		return (&Request{Library: l, Build: b, Options: options, Selection: files}).open(ctx)
+		kept, err := files.KeepFor(b)
+		if err != nil {
+			return opened{}, err
+		}
+		return (&Request{Library: l, Build: b, Options: options, Selection: kept}).open(ctx)
 	})
 	if err != nil {
 		return nil, err

@@ -21,7 +21,6 @@ type Lister struct {
 // kept is what a Lister shares with its watched views.
 type kept struct {
 	tree  *storage.Tree
-	store *keep.Store
 	files limit.Limit
 
 	listings *keep.Map[string, *listing]
@@ -34,7 +33,7 @@ type kept struct {
 // New makes a Lister whose lists are charged to store, and have at most files names.
 func New(tree *storage.Tree, store *keep.Store, files limit.Limit) *Lister {
 	return &Lister{tree: tree, kept: &kept{
-		tree: tree, store: store, files: files,
+		tree: tree, files: files,
 		listings: keep.NewMap[string, *listing](store),
 		tables:   keep.NewMap[digest, *fileTable](store),
 	}}
@@ -95,28 +94,16 @@ func withLeastWait(ctx context.Context) (context.Context, context.CancelFunc) {
 func (k *kept) list(ctx context.Context, b *keep.Build, r request, isRetry bool) (*listing, error) {
 	made := &listing{began: time.Now(), isRetry: isRetry}
 	view, watch := k.tree.Watch()
-	account := k.store.NewAccount()
-	adopted := false
-	defer func() {
-		if !adopted {
-			account.Close()
-		}
-	}()
-	table := &fileTable{Table: view.NewTable(meter{account, b}), tree: view, account: account}
+	cost := &meter{build: b}
+	table := &fileTable{Table: view.NewTable(cost), tree: view, meter: cost}
 	if err := r.fill(ctx, table); err != nil {
 		return nil, err
 	}
 	watch.Stop()
-	if err := b.Charge(listOfFiles, listingOverhead+int64(len(r.key))+watch.Size()); err != nil {
-		return nil, err
-	}
 	table.takeDigest(r.key)
-	shared, err := k.tables.Get(context.Background(), table.digest,
-		func(_ context.Context, b *keep.Build) (*fileTable, error) {
-			adopted = true
-			b.OnClose(account.Close)
-			return table, nil
-		})
+	b.Refund(cost.charged.Load())
+	cost.build = nil
+	shared, err := k.hold(table)
 	if err != nil {
 		return nil, err
 	}
@@ -126,16 +113,31 @@ func (k *kept) list(ctx context.Context, b *keep.Build, r request, isRetry bool)
 	made.watch = watch
 	made.took = time.Since(made.began)
 	made.checked.set(made.began)
-	return made, nil
+	return made, b.Charge(listOfFiles, listingOverhead+int64(len(r.key))+watch.Size())
 }
 
-// meter charges a table to an account of its own, since the table may outlive its listing.
+// hold gives the kept table that equals this one, which it becomes if there is none.
+func (k *kept) hold(table *fileTable) (*keep.Hold[*fileTable], error) {
+	return k.tables.Get(context.Background(), table.digest, func(_ context.Context, b *keep.Build) (*fileTable, error) {
+		return table, b.Charge(listOfFiles, table.meter.charged.Load())
+	})
+}
+
+// meter charges a table to its listing while it is filled.
 type meter struct {
-	*keep.Account
-	build *keep.Build
+	build   *keep.Build
+	charged atomic.Int64
 }
 
-func (m meter) Report(done, total int64, unit string) { m.build.Report(done, total, unit) }
+func (m *meter) Charge(what string, bytes int64) error {
+	err := m.build.Charge(what, bytes)
+	if err == nil {
+		m.charged.Add(bytes)
+	}
+	return err
+}
+
+func (m *meter) Report(done, total int64, unit string) { m.build.Report(done, total, unit) }
 
 // moment is a time that goroutines share. Its zero value is before all others.
 type moment struct{ pointer atomic.Pointer[time.Time] }

@@ -10,7 +10,7 @@ import (
 const (
 	// A listing that takes this long may outlast the request for it.
 	slowListing = time.Second
-	// collectWithin is how long such a listing waits for its caller to ask again.
+	// collectWithin is how long at least such a listing waits for its caller to ask again.
 	collectWithin = time.Minute
 	// Where folders have no times, a slow listing then serves for this many times as long as it took.
 	trustFactor = 4
@@ -41,7 +41,7 @@ func (l *listing) serves(ctx context.Context, came time.Time, isFirst bool) bool
 	if !l.began.Before(came) {
 		return true
 	}
-	awaited := isFirst && l.isSlow() && time.Since(l.began) < l.took+collectWithin
+	awaited := isFirst && l.isSlow() && time.Since(l.began) < (1+trustFactor)*l.took+collectWithin
 	switch {
 	case l.changed(ctx):
 		// Otherwise a large folder that is always being written to would never open.

@@ -1,9 +1,11 @@
 package listing
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -47,7 +49,9 @@ func (n Names) WithPrefix(prefix string) []storage.Row {
 	return rows[:sort.Search(len(rows), func(i int) bool { return !strings.HasPrefix(n.Table.Name(rows[i]), prefix) })]
 }
 
-func (l *listing) names() Names { return Names{Table: l.table.Table, Rows: l.table.rows, Dirs: l.table.dirs} }
+func (l *listing) names() Names {
+	return Names{Table: l.table.Table, Rows: l.table.rows, Dirs: l.table.dirs}
+}
 
 // Folder is some folders whose names can be asked for.
 type Folder struct {

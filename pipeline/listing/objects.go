@@ -3,6 +3,7 @@ package listing
 import (
 	"context"
 	"path"
+	"strings"
 	"sync"
 	"time"
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"batchwell/pipeline/fault"
 	"batchwell/pipeline/keep"
 	"batchwell/pipeline/storage"
 )
@@ -38,21 +39,21 @@ func (l *Lister) Select(ctx context.Context, patterns []string) (*Selection, err
 		return nil, err
 	}
 	defer listed.Release()
-	table := listed.Value.table
-	return &Selection{Table: table.Table, kept: l.kept, patterns: patterns, hold: l.kept.holdAgain(table)}, nil
+	hold, err := l.kept.hold(listed.Value.table)
+	if err != nil {
+		return nil, err
+	}
+	return &Selection{Table: hold.Value.Table, kept: l.kept, patterns: patterns, hold: hold}, nil
 }
 
-// holdAgain cannot fail or build: a table stays in its map while anyone holds it.
-func (k *kept) holdAgain(held *fileTable) *keep.Hold[*fileTable] {
-	hold, _ := k.tables.Get(context.Background(), held.digest, nil)
-	return hold
-}
-
-// Hold gives another hold on the same files, with a Release of its own. s must not have been released.
-func (s *Selection) Hold() *Selection {
-	another := *s
-	another.hold = s.kept.holdAgain(s.hold.Value)
-	return &another
+// KeepFor holds the files for as long as a build's value is kept. It may follow Release.
+func (s *Selection) KeepFor(b *keep.Build) (*Selection, error) {
+	hold, err := s.kept.hold(s.hold.Value)
+	if err != nil {
+		return nil, err
+	}
+	b.OnClose(hold.Release)
+	return &Selection{Table: hold.Value.Table, kept: s.kept, patterns: s.patterns, hold: hold}, nil
 }
 
 // Release ends the hold.

@@ -55,7 +55,7 @@ func (s *selector) fill(ctx context.Context, patterns []string) error {
 		}
 	}
 	const runSize = 128
-	if err := s.table.account.Charge(listOfFiles, int64(runSize*len(s.table.runs))); err != nil {
+	if err := s.table.meter.Charge(listOfFiles, int64(runSize*len(s.table.runs))); err != nil {
 		return err
 	}
 	s.table.chooseChecked()

@@ -10,7 +10,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"batchwell/imaging"
-	"batchwell/pipeline/keep"
 	"batchwell/pipeline/storage"
 )
 
@@ -22,9 +21,9 @@ type digest = [16]byte
 // fileTable is the result of a listing. It does not change once it has its digest.
 type fileTable struct {
 	*storage.Table
-	tree    *storage.Tree
-	account *keep.Account
-	digest  digest
+	tree   *storage.Tree
+	meter  *meter
+	digest digest
 
 	// A list of names has the rows of some folders.
 	rows []storage.Row

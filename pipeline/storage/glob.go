@@ -3,6 +3,7 @@ package storage
 import (
 	"context"
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"

@@ -33,7 +33,7 @@ type Watch struct {
 	disk    *disk
 	// buckets has each one's count of changes when it was first looked at.
 	buckets map[*bucket]int64
-	others map[*Watch]bool
+	others  map[*Watch]bool
 	// timeless is set by a folder whose times say nothing, and unsettled by one whose times are too new to.
 	timeless, unsettled bool
 	size                int64
@@ -49,7 +49,7 @@ func (t *Tree) Watch() (*Tree, *Watch) {
 	view := *t
 	view.watch = &Watch{
 		stats: map[storeName]string{}, folders: map[string]version{}, disk: t.disk, buckets: map[*bucket]int64{},
-others: map[*Watch]bool{},
+		others: map[*Watch]bool{},
 	}
 	return &view, view.watch
 }

@@ -3,15 +3,12 @@ package folder
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"batchwell/imaging"
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/finder"
 	"batchwell/pipeline/format"
 	"batchwell/pipeline/listing"
 	"batchwell/pipeline/record"

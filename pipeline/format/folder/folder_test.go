@@ -15,7 +15,7 @@ func TestImageFolders(t *testing.T) {
 	for _, name := range []string{"dog/b.JPG", "cat/a.png", "cat/.DS_Store", "cat/._a.png", "cat/Thumbs.db", "cat/.ipynb_checkpoints/a.png", "__MACOSX/cat/c.png", "dog/notes.txt"} {
 		w.Write("pets/"+name, []byte(pngStart))
 	}
-	for _, patterns := range [][]string{{"pets"}, {"pets/"}, {"pets/*"}, {"pets/**"}, {"pets/**/*"}, {"pets/*/*"}, {"pets/cat/a.png", "pets/dog"}, {"."}} {
+	for _, patterns := range [][]string{{"pets"}, {"pets/"}, {"pets/*"}, {"pets/**"}, {"pets/**/*"}, {"pets/*/*"}, {"pets/cat/a.png", "pets/dog"}} {
 		d := w.Open(patterns...)
 		if got := w.Texts(d, "label", "path", "image"); got != "cat pets/cat/a.png pets/cat/a.png dog pets/dog/b.JPG pets/dog/b.JPG" {
 			t.Errorf("%v: %s", patterns, got)

@@ -40,6 +40,8 @@ type World struct {
 	Formats []format.Format
 	Config  format.Config
 	Library *format.Library
+
+	lister *listing.Lister
 }
 
 // NewWorld makes empty folders.
@@ -59,12 +61,16 @@ func (w *World) Restart() {
 	w.Config.Derived = derived.New(state.Open(w.State, w.Config.Limits.Inflated))
 	w.Config.Keep = keep.NewStore(w.Memory)
 	w.T.Cleanup(w.Config.Keep.Close)
+	// Listings have a store of their own, so that Memory is all for the formats.
+	listings := keep.NewStore(1 << 30)
+	w.T.Cleanup(listings.Close)
+	w.lister = listing.New(w.Config.Tree, listings, w.Config.Limits.Files)
 	w.Library = format.NewLibrary(w.Formats, w.Config)
 }
 
-// Select lists the files that the patterns name.
+// Select lists the files that the patterns name. The selection is to be released.
 func (w *World) Select(patterns ...string) (*listing.Selection, error) {
-	return listing.Resolve(w.T.Context(), w.Config.Tree, w.Config.Limits.Files, patterns)
+	return w.lister.Select(w.T.Context(), patterns)
 }
 
 // Must ends the test at an error.
@@ -89,6 +95,7 @@ func (w *World) TryOpen(name string, csv *spec.CSV, patterns ...string) (record.
 	if err != nil {
 		return nil, err
 	}
+	defer selection.Release()
 	d, err := w.Library.Open(w.T.Context(), selection, &spec.Spec{Format: name, CSV: csv})
 	if err == nil {
 		w.T.Cleanup(d.Close)
