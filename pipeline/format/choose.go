@@ -40,7 +40,7 @@ func (r *Request) choose(ctx context.Context) error {
 
 func (r *Request) setFiles(rows []storage.Row) (err error) {
 	r.repeated = r.Selection.FindRepeat(rows)
-	r.Files, err = r.Selection.Describe(rows, r.Build.Account)
+	r.Files, err = r.Selection.Describe(rows)
 	return err
 }
 

@@ -99,17 +99,8 @@ func (s *Selection) Len() int {
 	return count
 }
 
-// Describe gives the versions that some of the files have now, and charges them to an account.
-func (s *Selection) Describe(rows []storage.Row, account *keep.Account) ([]storage.Info, error) {
-	const besidePaths = 160
-	size := int64(besidePaths * len(rows))
-	for _, row := range rows {
-		dir, name := s.Split(row)
-		size += 2 * int64(len(dir)+len(name))
-	}
-	if err := account.Charge(listOfFiles, size); err != nil {
-		return nil, err
-	}
+// Describe gives the versions that some of the files have now.
+func (s *Selection) Describe(rows []storage.Row) ([]storage.Info, error) {
 	infos := make([]storage.Info, len(rows))
 	for i, row := range rows {
 		info, err := s.Stat(row)
