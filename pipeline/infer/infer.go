@@ -8,6 +8,7 @@ import (
 	"batchwell/pipeline/derived"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/limit"
+	"batchwell/pipeline/listing"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/storage"
@@ -29,6 +30,7 @@ type Input struct {
 	Data    record.Source
 	Scanner stream.Scanner
 	Tree    *storage.Tree
+	Lister  *listing.Lister
 	Derived *derived.Store
 	Limits  limit.Set
 }
