@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -105,6 +106,7 @@ func (r *Request) open(ctx context.Context) (opened, error) {
 	r.Build.OnClose(source.Close)
 	description := source.Describe()
 	description.Format = name
+	description.Repeated = cmp.Or(r.repeated, description.Repeated)
 	description.Warnings = slices.Concat(r.warnings, description.Warnings)
 	return opened{Source: source, description: description}, nil
 }

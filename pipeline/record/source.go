@@ -67,6 +67,8 @@ type Description struct {
 	Warnings []string
 	// Misread is the upgrade step if a version 1 cursor points into another reading of these files.
 	Misread string
+	// Repeated is the error for a split, if one file is listed twice.
+	Repeated error
 }
 
 // Schema is what a source knows of its records without reading them.
@@ -88,6 +90,10 @@ type Field struct {
 	Classes []string
 	// Name is true for text that names something, and is no number even if it is all digits.
 	Name bool
+	// Misread is as in Description, but only for a spec that reads this key.
+	Misread string
+	// Renumbered is as Misread, but only for a feature that takes its ids from Classes.
+	Renumbered string
 }
 
 // Keys lists the keys of the fields.

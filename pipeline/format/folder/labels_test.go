@@ -99,3 +99,19 @@ func TestRefusalsNameFilesThatOpen(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyWhatDiffersFromVersion1IsCalledMisread(t *testing.T) {
+	for names, want := range map[string]string{
+		"d/a/1.png d/b/1.png d/c/":    "false false false",
+		"d/a/1.png d/b/1.png d/0.png": "true false false",
+		"d/a/1.png d/b/1.pgm":         "true false false",
+		"d/a/1.png d/b/x/1.png":       "false true false",
+		"d/a/1.png d/b/ d/c/1.png":    "false false true",
+	} {
+		d := worldOf(t, names).Open("d")
+		got := fmt.Sprint(d.Describe().Misread != "", labelField(d).Misread != "", labelField(d).Renumbered != "")
+		if got != want {
+			t.Errorf("%s: records, labels and ids misread: %s", names, got)
+		}
+	}
+}

@@ -31,6 +31,8 @@ type source struct {
 	fingerprint record.Digest
 	// nested is true if some label is not the name of the image's own folder.
 	nested bool
+	// renumbered is true if a class without images comes before one with some.
+	renumbered bool
 }
 
 func newSource(files *listing.Selection, m *images) *source {
@@ -46,11 +48,12 @@ func newSource(files *listing.Selection, m *images) *source {
 		s.nested = s.nested || m.labelOf(int64(n)) != listing.BaseName(dir)
 		hasNetpbm = hasNetpbm || slices.Contains(netpbmExtensions, strings.ToLower(path.Ext(name)))
 	}
+	s.renumbered = slices.ContainsFunc(m.classes[:len(m.inUse)], func(class string) bool { return !m.inUse[class] })
 	s.fingerprint = fingerprint.Sum()
 	if len(m.strays) > 0 || hasNetpbm {
 		s.description.Misread = recordsStep
 	}
-	//REPEAT
+	s.description.Repeated = files.FindRepeat(m.rows)
 	return s
 }
 
@@ -68,7 +71,12 @@ func (s *source) Parts() []record.Part {
 // Schema leaves out parent and stem, which say nothing that path does not.
 func (s *source) Schema() record.Schema {
 	label := record.Field{Key: spec.Named("label"), Classes: s.images.classes, Name: true}
-	//MISREAD
+	if s.nested {
+		label.Misread = labelsStep
+	}
+	if s.renumbered {
+		label.Renumbered = idsStep
+	}
 	fields := []record.Field{{Key: spec.Named("image")}, label, {Key: spec.Named("path"), Name: true}}
 	return record.Schema{Fields: fields, HasFiles: true}
 }
