@@ -81,8 +81,8 @@ func (c *Column) storeLong(slot int, texts [][]byte, size int, dst []byte, strid
 	list := slot + 1
 	if list > placeMask || len(c.long[list])+len(texts) > placeMask {
 		const detail = "a batch holds up to %d records of text, each of up to as many values"
-		return fault.New(fault.TooLarge, limit.Code, detail,
-			placeMask).WithHint("lower batch.size, or split the record")
+		return fault.New(fault.TooLarge, limit.Code, detail, placeMask).
+			WithHint("lower batch.size, or split the record")
 	}
 	kept, err := c.scratch.Alloc(size)
 	if err != nil {
