@@ -103,6 +103,18 @@ func TestRawBytesOfAnotherWidthNameItsDTypes(t *testing.T) {
 	x.expect(v(`"raw": {"dtype": "float32"}, "shape": [1, 3]`), "[[1 2 3]]")
 }
 
+func TestAnEmptyListOfNumbersIsAnEmptyListOfAnything(t *testing.T) {
+	x := newFixture(t, typed(fields{"v": intsOf()}))
+	for _, keys := range []string{
+		`"dtype": "int64", "serialized": true, "shape": [-1, 2, 2]`,
+		`"raw": {"dtype": "int16"}, "shape": [-1]`,
+		`"dtype": "string", "shape": [-1]`,
+		`"image": {}, "shape": [-1]`,
+	} {
+		x.expect(v(keys), "[]")
+	}
+}
+
 func TestOnlyANearKeyIsSuggested(t *testing.T) {
 	x := newFixture(t, typed(fields{"label": intsOf(1)}))
 	x.refuse(v(`"from": "lable", "dtype": "int64"`), "missing_key", `did you mean "from": "label"`)

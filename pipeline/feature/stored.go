@@ -8,8 +8,11 @@ import (
 	"batchwell/pipeline/spec"
 )
 
-// opened gives a File's content as a value, and any other value as it is.
+// opened gives as Bytes a File's content, and an empty list of numbers. Any other value stays as it is.
 func (x *Extractor) opened(v *record.Value) (*record.Value, error) {
+	if v.Kind == record.Numbers && len(v.Data) == 0 {
+		return &record.Value{Kind: record.Bytes, Offsets: v.Offsets, Shape: v.Shape}, nil
+	}
 	if v.Kind != record.File {
 		return v, nil
 	}

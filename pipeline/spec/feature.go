@@ -43,8 +43,10 @@ func (c *checker) keysFitKind(path string, f *Feature) {
 		"raw", "serialized")
 	exclude("image", "remove one of them, or make it a feature of its own",
 		append(values, "boxes", "mask", "geometry")...)
-	exclude("mask", "a mask is one image whose values are kept as they are",
-		append(values, "shape", "separator", "boxes", "geometry")...)
+	exclude("mask", `a "mask" is one image: remove "shape", or for a list of them replace "mask" with `+
+		`"image": {"channels": 1}, which follows no other image's transforms`, "shape")
+	exclude("mask", "remove one of them: a mask's values are kept as they are",
+		append(values, "separator", "boxes", "geometry")...)
 	exclude("geometry", "geometry takes all it needs from its image",
 		append(values, "from", "shape", "separator", "pad", "pad_to", "truncate", "boxes")...)
 	exclude("boxes", "box coordinates are changed only by their image's transforms", "vocabulary", "offset", "mean",

@@ -81,6 +81,7 @@ var refusals = map[string]string{
 	feature(`"image": {"channels": 2}`):                                "1, 3 or 4",
 	feature(`"image": {"mean": [123, 116, 103]}`):                      "by 255",
 	feature(`"geometry": "j"`):                                         `the features are "i", "v"`,
+	feature(`"mask": {"image": "i"}, "shape": [-1]`):                   `replace "mask" with "image"`,
 	feature(`"mask": {"image": "v"}`):                                  "holds one image",
 	feature(`"mask": {"image": "i", "colors": [[1, 2]]}`):              "red, green, blue",
 	feature(`"shape": [-1, 4], "boxes": {"image": "i"}`):               "format is required",
