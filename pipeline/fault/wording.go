@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
 )
 
 const (
@@ -34,22 +32,4 @@ func List(names []string) string {
 		quoted = append(quoted, fmt.Sprintf("and %d more", rest))
 	}
 	return strings.Join(quoted, ", ")
-}
-
-// Nearest returns the known name most like name, or "" if none is known.
-func Nearest(name string, known []string) string {
-	fold := func(s string) string { return strings.ToLower(s[:min(len(s), maxQuoted)]) }
-	best, bestDistance, wanted := "", 0, fold(name)
-	for _, candidate := range known {
-		folded := fold(candidate)
-		distance := levenshtein.ComputeDistance(wanted, folded)
-		// "label" is nearer to "image/class/label" than its edit distance says.
-		if len(wanted) > 2 && len(folded) > 2 && (strings.Contains(folded, wanted) || strings.Contains(wanted, folded)) {
-			distance = min(distance, 2)
-		}
-		if best == "" || distance < bestDistance {
-			best, bestDistance = candidate, distance
-		}
-	}
-	return best
 }
