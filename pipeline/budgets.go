@@ -32,7 +32,7 @@ func divideMemory(c Config) (budgets, error) {
 	// The collector needs room too, for pooled buffers and garbage.
 	rest -= rest / 7
 	b.streams = rest
-	b.kept = rest * 2 / 5
+	b.kept = rest / 2
 	b.goHeap = c.MemoryLimit - outsideGo - b.decoding/2 - processBytes/2
 	if b.streams < minStreamsBytes {
 		return b, fmt.Errorf("a memory limit of %s with a cache of %s leaves no room for batches: "+

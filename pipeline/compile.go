@@ -1,7 +1,9 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -11,8 +13,10 @@ import (
 	"batchwell/pipeline/finder"
 	"batchwell/pipeline/infer"
 	"batchwell/pipeline/keep"
+	"batchwell/pipeline/listing"
 	"batchwell/pipeline/order"
 	"batchwell/pipeline/spec"
+	"batchwell/pipeline/storage"
 	"batchwell/pipeline/stream"
 )
 
@@ -24,13 +28,18 @@ var remainders = map[string]order.Remainder{
 type compiler struct {
 	engine *Engine
 	ctx    context.Context
-	files  selections
+	files  *selections
 	// account is charged for the spec, the split, the lengths and the vocabularies.
 	account *keep.Account
 	scanner stream.Scanner
+	// lister tells watch of the image folders that are looked at.
+	lister *listing.Lister
+	watch  *storage.Watch
 
 	plan   *stream.Plan
 	report *infer.Report
+	// inferred lists the features whose types the spec left open.
+	inferred []*spec.Feature
 	// columns is what stages have asked to know of every record, and afterColumns what they do with it.
 	columns      []*column.Column
 	afterColumns []func() error
@@ -38,9 +47,10 @@ type compiler struct {
 	collected map[string][]string
 }
 
-func (e *Engine) compile(ctx context.Context, b *keep.Build, s *spec.Spec, files selections) (*outcome, error) {
+func (e *Engine) compile(ctx context.Context, b *keep.Build, s *spec.Spec, files *selections) (*outcome, error) {
 	began := time.Now()
 	c := &compiler{engine: e, ctx: ctx, files: files, account: e.kept.NewAccount()}
+	c.lister, c.watch = e.lister.Watch()
 	c.plan = &stream.Plan{Spec: s.Clone()}
 	c.scanner = stream.Scanner{Resources: e.resources, Memory: e.resources.Memory}
 	c.scanner.Progress = func(done, total int64) { b.Report(done, total, "records") }
@@ -59,6 +69,8 @@ func (e *Engine) compile(ctx context.Context, b *keep.Build, s *spec.Spec, files
 		c.fillColumns,
 		c.compileFeatures,
 		c.checkKeys,
+		c.noteMisreadFields,
+		c.stopWatching,
 	}
 	for _, stage := range stages {
 		if err := fault.Contain(stage); err != nil {
@@ -67,8 +79,8 @@ func (e *Engine) compile(ctx context.Context, b *keep.Build, s *spec.Spec, files
 		}
 	}
 	b.OnClose(c.close)
-	result := &outcome{plan: c.plan, report: c.report}
-	if c.sawImageFiles() {
+	result := &outcome{plan: c.plan, report: c.report, watch: c.watch}
+	if c.watch.Blind() && c.sawImageFiles() {
 		result.expireAfter(reuseFactor * time.Since(began))
 	}
 	return result, nil
@@ -83,7 +95,7 @@ func (c *compiler) close() {
 
 func (c *compiler) index() error {
 	s := c.plan.Spec
-	source, err := c.engine.library.Open(c.ctx, c.files.records, s)
+	source, err := c.engine.library.Open(c.ctx, c.files.of(s.Files), s)
 	if err != nil {
 		return err
 	}
@@ -104,12 +116,17 @@ func (c *compiler) index() error {
 func (c *compiler) inferInput() infer.Input {
 	config := c.engine.config
 	return infer.Input{
-		Data: c.plan.Source, Scanner: c.scanner, Tree: config.Tree, Limits: config.Limits, Derived: c.engine.derived,
+		Data: c.plan.Source, Scanner: c.scanner, Tree: c.lister.Tree(), Lister: c.lister, Limits: config.Limits, Derived: c.engine.derived,
 	}
 }
 
 func (c *compiler) inferFeatures() (err error) {
 	s := c.plan.Spec
+	for _, f := range s.Features {
+		if f.DType == 0 {
+			c.inferred = append(c.inferred, f)
+		}
+	}
 	if s.Features != nil {
 		err = infer.DTypes(c.ctx, c.inferInput(), s)
 	} else {
@@ -120,6 +137,7 @@ func (c *compiler) inferFeatures() (err error) {
 	}
 	if c.report != nil {
 		s.Features = c.report.Spec.Clone().Features
+		c.inferred = slices.Collect(maps.Values(s.Features))
 		c.plan.Warnings = slices.Clone(c.report.Warnings)
 	}
 	return s.Complete(c.engine.config.Limits)
@@ -134,15 +152,16 @@ func (c *compiler) chargeSpec() error {
 
 // findImageFolders fails early for a wrong dir, where every record would.
 func (c *compiler) findImageFolders() error {
-	tree := c.engine.config.Tree
 	for _, name := range c.plan.Spec.Names() {
-		for _, dir := range c.plan.Spec.Features[name].Dir() {
-			folder, err := tree.Stat(c.ctx, dir)
-			if err != nil {
-				return fault.From(err).At(fault.Place{Feature: name})
-			}
-			c.plan.Remote = c.plan.Remote || tree.Blob(folder).Remote()
+		dirs := c.plan.Spec.Features[name].Dir()
+		if dirs == nil {
+			continue
 		}
+		remote, err := finder.New(c.lister, dirs).Check(c.ctx)
+		if err != nil {
+			return fault.From(err).At(fault.Place{Feature: name})
+		}
+		c.plan.Remote = c.plan.Remote || remote
 	}
 	return nil
 }
@@ -166,7 +185,7 @@ func (c *compiler) fillColumns() error {
 
 func (c *compiler) environment() feature.Environment {
 	config := c.engine.config
-	find := func(dirs []string) (feature.Finder, error) { return finder.NewImageFinder(config.Tree, dirs[0]), nil }
+	find := func(dirs []string) (feature.Finder, error) { return finder.New(c.lister, dirs), nil }
 	return feature.Environment{Limits: config.Limits, Vocabularies: c.collected, Finder: find}
 }
 
@@ -175,6 +194,31 @@ func (c *compiler) compileFeatures() (err error) {
 	c.plan.Features, err = feature.Compile(c.plan.Spec, c.environment())
 	c.publishVocabularies()
 	return err
+}
+
+// noteMisreadFields finds what a version 1 cursor had otherwise, among the values that this spec serves.
+func (c *compiler) noteMisreadFields() error {
+	data := &c.plan.Order
+	for _, field := range c.plan.Source.Schema().Fields {
+		if field.Misread == "" && field.Renumbered == "" {
+			continue
+		}
+		for _, f := range c.plan.Spec.Features {
+			if !slices.Contains(f.From, field.Key) {
+				continue
+			}
+			data.Misread = cmp.Or(data.Misread, field.Misread)
+			if f.Vocabulary != nil && (f.Vocabulary.Files != nil || slices.Contains(c.inferred, f)) {
+				data.Misread = cmp.Or(data.Misread, field.Renumbered)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *compiler) stopWatching() error {
+	c.watch.Stop()
+	return c.account.Charge("the image folders", c.watch.Size())
 }
 
 // sawImageFiles is true if the plan depends on a manifest's images, whose changes its key does not show.

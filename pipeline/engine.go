@@ -17,6 +17,7 @@ import (
 	"batchwell/pipeline/format/formats"
 	"batchwell/pipeline/keep"
 	"batchwell/pipeline/limit"
+	"batchwell/pipeline/listing"
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/picture"
 	"batchwell/pipeline/state"
@@ -46,6 +47,7 @@ type Config struct {
 type Engine struct {
 	config    Config
 	resources *stream.Resources
+	lister    *listing.Lister
 	library   *format.Library
 	derived   *derived.Store
 	// cache is nil if there is none.
@@ -82,6 +84,7 @@ func New(config Config) (*Engine, error) {
 			Workers: config.Workers, Memory: budgets.decoding,
 		}),
 	}
+	e.lister = listing.New(config.Tree, e.kept, config.Limits.Files)
 	e.library = format.NewLibrary(formats.All, format.Config{
 		Tree: config.Tree, Derived: e.derived, Keep: e.kept, Limits: config.Limits, Workers: config.Workers,
 	})
@@ -90,6 +93,9 @@ func New(config Config) (*Engine, error) {
 	e.background.Go(e.tidy)
 	return e, nil
 }
+
+// Lister lists the data folders.
+func (e *Engine) Lister() *listing.Lister { return e.lister }
 
 // tidy closes idle datasets, and returns memory to the system once a load has
 // passed: an idle process never collects its pooled buffers.

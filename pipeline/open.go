@@ -14,6 +14,7 @@ import (
 	"batchwell/pipeline/keep"
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/spec"
+	"batchwell/pipeline/storage"
 	"batchwell/pipeline/stream"
 )
 
@@ -34,7 +35,9 @@ type outcome struct {
 	// failure stands in place of a plan, so that ranks which ask one after another do not each read the data.
 	failure error
 	began   time.Time
-	// expiry is nil if the outcome lasts as long as its files. It counts from its first call.
+	// watch has the image folders that the plan depends on, beside its files.
+	watch *storage.Watch
+	// expiry is set for an outcome whose grounds cannot be watched. It counts from its first call.
 	expiry func() time.Time
 }
 
@@ -42,8 +45,16 @@ func (o *outcome) expireAfter(life time.Duration) {
 	o.expiry = sync.OnceValue(func() time.Time { return time.Now().Add(life) })
 }
 
+func (o *outcome) startExpiry() {
+	if o.expiry != nil {
+		o.expiry()
+	}
+}
+
 // stale is true if the outcome must be made again, though its key is the same.
-func (o *outcome) stale() bool { return o.expiry != nil && time.Now().After(o.expiry()) }
+func (o *outcome) stale(ctx context.Context) bool {
+	return o.expiry != nil && time.Now().After(o.expiry()) || o.watch != nil && o.watch.Changed(ctx)
+}
 
 // Open returns the dataset as its files are now. Indexing outlives ctx: if its
 // deadline comes first, the error has the code "indexing" and the progress.
@@ -64,6 +75,7 @@ func (e *Engine) open(ctx context.Context, s *spec.Spec) (*Dataset, error) {
 	if err != nil {
 		return nil, e.refuseForGood(err)
 	}
+	hold.Value.startExpiry()
 	if failure := hold.Value.failure; failure != nil {
 		hold.Release()
 		return nil, failure
@@ -75,11 +87,12 @@ func (e *Engine) holdOutcome(ctx context.Context, s *spec.Spec) (*keep.Hold[*out
 	if err := e.library.Check(s); err != nil {
 		return nil, err
 	}
-	files, err := e.resolve(ctx, s)
+	files, err := e.selectFiles(ctx, s)
+	defer files.release()
 	if err != nil {
 		return nil, err
 	}
-	key := s.ID() + files.key()
+	key := s.ID() + files.version
 	prepare := func(ctx context.Context, b *keep.Build) (*outcome, error) { return e.prepare(ctx, b, s, files) }
 	asked := time.Now()
 	for {
@@ -92,14 +105,14 @@ func (e *Engine) holdOutcome(ctx context.Context, s *spec.Spec) (*keep.Hold[*out
 			return nil, err
 		}
 		// What was begun after the caller came is as fresh as can be.
-		if !hold.Value.stale() || hold.Value.began.After(asked) {
+		if hold.Value.began.After(asked) || !hold.Value.stale(ctx) {
 			return hold, nil
 		}
 		hold.Discard()
 	}
 }
 
-func (e *Engine) prepare(ctx context.Context, b *keep.Build, s *spec.Spec, files selections) (*outcome, error) {
+func (e *Engine) prepare(ctx context.Context, b *keep.Build, s *spec.Spec, files *selections) (*outcome, error) {
 	began := time.Now()
 	result, err := e.compile(ctx, b, s, files)
 	if err != nil {

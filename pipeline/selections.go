@@ -2,7 +2,7 @@ package pipeline
 
 import (
 	"context"
-	"slices"
+	"fmt"
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/listing"
@@ -11,19 +11,41 @@ import (
 
 // selections is every file that decides a plan, as it was at one moment.
 type selections struct {
-	records      *listing.Selection
-	vocabularies []vocabularyFiles
+	byPatterns map[string]*listing.Selection
+	// version changes when any of the files does.
+	version string
 }
 
-// vocabularyFiles is a set of files and the features that take their vocabularies from it.
-type vocabularyFiles struct {
-	patterns  []string
-	selection *listing.Selection
-	features  []string
+func patternsKey(patterns []string) string { return fmt.Sprintf("%q", patterns) }
+
+// of returns the files of one of the spec's lists of patterns.
+func (s *selections) of(patterns []string) *listing.Selection {
+	return s.byPatterns[patternsKey(patterns)]
 }
 
-func (e *Engine) resolve(ctx context.Context, s *spec.Spec) (files selections, err error) {
-	if files.records, err = e.list(ctx, s.Files); err != nil {
+func (s *selections) add(ctx context.Context, lister *listing.Lister, patterns []string) error {
+	if s.of(patterns) != nil {
+		return nil
+	}
+	selection, err := lister.Select(ctx, patterns)
+	if err != nil {
+		return err
+	}
+	s.byPatterns[patternsKey(patterns)] = selection
+	s.version += selection.Key()
+	return nil
+}
+
+func (s *selections) release() {
+	for _, selection := range s.byPatterns {
+		selection.Release()
+	}
+}
+
+// selectFiles lists all that a spec names. The result must be released, also after an error.
+func (e *Engine) selectFiles(ctx context.Context, s *spec.Spec) (*selections, error) {
+	files := &selections{byPatterns: map[string]*listing.Selection{}}
+	if err := files.add(ctx, e.lister, s.Files); err != nil {
 		return files, err
 	}
 	for _, name := range s.Names() {
@@ -31,29 +53,9 @@ func (e *Engine) resolve(ctx context.Context, s *spec.Spec) (files selections, e
 		if vocabulary == nil || vocabulary.Files == nil {
 			continue
 		}
-		i := slices.IndexFunc(files.vocabularies, func(v vocabularyFiles) bool { return slices.Equal(v.patterns, vocabulary.Files) })
-		if i < 0 {
-			selection := files.records
-			if !slices.Equal(vocabulary.Files, s.Files) {
-				if selection, err = e.list(ctx, vocabulary.Files); err != nil {
-					return files, fault.From(err).At(fault.Place{Feature: name})
-				}
-			}
-			i, files.vocabularies = len(files.vocabularies), append(files.vocabularies, vocabularyFiles{patterns: vocabulary.Files, selection: selection})
+		if err := files.add(ctx, e.lister, vocabulary.Files); err != nil {
+			return files, fault.From(err).At(fault.Place{Feature: name})
 		}
-		files.vocabularies[i].features = append(files.vocabularies[i].features, name)
 	}
 	return files, nil
-}
-
-func (s selections) key() string {
-	key := s.records.Key()
-	for _, v := range s.vocabularies {
-		key += v.selection.Key()
-	}
-	return key
-}
-
-func (e *Engine) list(ctx context.Context, patterns []string) (*listing.Selection, error) {
-	return listing.Resolve(context.WithoutCancel(ctx), e.config.Tree, e.config.Limits.Files, patterns)
 }

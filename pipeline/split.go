@@ -35,6 +35,11 @@ func (c *compiler) split() (err error) {
 			return err
 		}
 	}
+	// The copies of a file's records have one value of split_by, and so one side.
+	repeated := c.plan.Source.Describe().Repeated
+	if repeated != nil && (by == nil || c.plan.Source.Schema().HasFiles) {
+		return repeated
+	}
 	data.Fingerprint = fingerprintWith(data.Fingerprint, share, by)
 	if by == nil {
 		data.Subset = order.SplitShare(data.Records, share[0], share[1])

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"batchwell/pipeline/finder"
+	"batchwell/pipeline/listing"
 	"batchwell/pipeline/record"
 )
 
@@ -51,7 +51,7 @@ func appendCell(dst []byte, notation record.Notation, cell []byte) []byte {
 
 // appendName writes the ways in which a manifest may name one image as one.
 func appendName(dst []byte, name string) []byte {
-	if finder.IsImageName(name) {
+	if listing.IsImageName(name) {
 		name = strings.TrimSuffix(name, path.Ext(name))
 	}
 	name = strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "./")

@@ -10,6 +10,7 @@ import (
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/feature"
 	"batchwell/pipeline/limit"
+	"batchwell/pipeline/listing"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/stream"
@@ -22,22 +23,37 @@ const entryOverhead = 96
 // Those of the spec's own files join its pass.
 func (c *compiler) collectVocabularies() error {
 	c.collected = map[string][]string{}
-	for _, files := range c.files.vocabularies {
-		if files.selection == c.files.records {
-			c.columns = append(c.columns, c.vocabularyColumns(c.plan.Source, files.features)...)
+	s := c.plan.Spec
+	features := map[*listing.Selection][]string{}
+	var all []*listing.Selection
+	for _, name := range s.Names() {
+		vocabulary := s.Features[name].Vocabulary
+		if vocabulary == nil || vocabulary.Files == nil {
 			continue
 		}
-		source, err := c.engine.library.Open(c.ctx, files.selection, c.plan.Spec)
-		if err != nil {
-			return err
+		files := c.files.of(vocabulary.Files)
+		if features[files] == nil {
+			all = append(all, files)
 		}
-		err = c.filler().Fill(c.ctx, source, c.vocabularyColumns(source, files.features))
-		source.Close()
-		if err != nil {
+		features[files] = append(features[files], name)
+	}
+	for _, files := range all {
+		if files == c.files.of(s.Files) {
+			c.columns = append(c.columns, c.vocabularyColumns(c.plan.Source, features[files])...)
+		} else if err := c.collectFrom(files, features[files]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (c *compiler) collectFrom(files *listing.Selection, names []string) error {
+	source, err := c.engine.library.Open(c.ctx, files, c.plan.Spec)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	return c.filler().Fill(c.ctx, source, c.vocabularyColumns(source, names))
 }
 
 // vocabularyColumns makes a column for each feature whose classes the files do not state.
