@@ -54,14 +54,17 @@ func (f *Finder) Check(ctx context.Context) (remote bool, err error) {
 		folder, err := f.statDir(ctx, f.dir)
 		return folder.Remote(), err
 	}
-	err = f.several.View(ctx, func(names listing.Names) { remote = slices.ContainsFunc(names.Rows, names.Table.Remote) })
+	err = f.several.View(ctx, func(names listing.Names) {
+		remote = slices.ContainsFunc(names.Rows, names.Table.Remote)
+	})
 	return remote, err
 }
 
 func (f *Finder) statDir(ctx context.Context, dir string) (storage.Info, error) {
 	info, err := f.lister.Tree().Stat(ctx, dir)
 	if hasKind(err, fault.NotFound) || err == nil && !info.Dir {
-		return info, fault.New(fault.NotFound, "file_not_found", `"dir" is %s, and there is no such folder`, fault.Quote(dir)).
+		return info, fault.New(fault.NotFound, "file_not_found",
+			`"dir" is %s, and there is no such folder`, fault.Quote(dir)).
 			WithHint(`"dir" starts at the top of a data folder, as "files" does, not at the manifest`)
 	}
 	return info, err
@@ -72,7 +75,8 @@ func (f *Finder) statDir(ctx context.Context, dir string) (storage.Info, error) 
 func (f *Finder) Find(ctx context.Context, entry []byte) (storage.Info, error) {
 	entry = bytes.TrimSpace(entry)
 	if len(entry) == 0 || len(entry) > longestEntry {
-		return storage.Info{}, fault.Content("image_not_found", "expected the name of an image, found %s", fault.Quote(entry)).
+		return storage.Info{}, fault.Content("image_not_found",
+			"expected the name of an image, found %s", fault.Quote(entry)).
 			WithHint(`fill in the name, or take "from" from the column that holds the names`)
 	}
 	name := strings.TrimPrefix(strings.ReplaceAll(string(entry), `\`, "/"), "file://")
@@ -111,7 +115,8 @@ func (f *Finder) findIn(ctx context.Context, dir, name string) (storage.Info, er
 	case foreign:
 		outside := fault.From(err)
 		return info, outside.WithHint(
-			`%s; a path from another machine is found if "dir" names a folder on it, such as the image's own`, outside.Hint)
+			`%s; a path from another machine is found if "dir" names a folder on it, such as the image's own`,
+			outside.Hint)
 	}
 	return info, err
 }

@@ -16,7 +16,8 @@ import (
 
 func newPetsWorld(t *testing.T) *world {
 	w := newWorld(t)
-	for _, name := range strings.Fields(`a.jpg b.JPG b.xml v1.2.png both.jpg both.png cat/c.jpg cat.webp train/twice.jpg twice.jpg`) {
+	const names = "a.jpg b.JPG b.xml v1.2.png both.jpg both.png cat/c.jpg cat.webp train/twice.jpg twice.jpg"
+	for name := range strings.FieldsSeq(names) {
 		w.write("pets/train/"+name, []byte("image"))
 	}
 	w.write("pets/val/a.jpg", []byte("image"))
@@ -70,7 +71,8 @@ func TestImageFinderRefusals(t *testing.T) {
 		{"pets/tain", "a.jpg", "file_not_found", "no such folder", false},
 	} {
 		_, err := New(w.lister, []string{c.dir}).Find(t.Context(), []byte(c.entry))
-		if e := w.refusal(err, c.code, c.part); e.Skippable != c.skippable || strings.Contains(e.Error(), "elsewhere") {
+		e := w.refusal(err, c.code, c.part)
+		if e.Skippable != c.skippable || strings.Contains(e.Error(), "elsewhere") {
 			t.Errorf("%s: got %v, skippable %v", c.entry, e, e.Skippable)
 		}
 	}

@@ -45,7 +45,8 @@ func (f *Finder) findMoved(ctx context.Context, dir, name string) (storage.Info,
 		return found[0], nil
 	}
 	return storage.Info{}, fault.Content("image_ambiguous", "the path may mean %s or %s",
-		fault.Quote(found[0].Path), fault.Quote(found[1].Path)).WithHint(`write paths relative to "dir" in the manifest`)
+		fault.Quote(found[0].Path), fault.Quote(found[1].Path)).
+		WithHint(`write paths relative to "dir" in the manifest`)
 }
 
 // foldersLike gives the folders under dir that another machine's folder may

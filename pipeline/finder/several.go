@@ -19,8 +19,8 @@ func (f *Finder) findInSeveral(ctx context.Context, name string) (info storage.I
 		info, err = f.findInOneOf(ctx, foldersToTry(names, name), name)
 		_, missing := errors.AsType[missingImage](err)
 		if missing {
-			err = fault.Content("image_not_found", "there is no image %s in any of %s", fault.Quote(name), fault.List(names.Dirs)).
-				WithHint("%s", advice)
+			err = fault.Content("image_not_found", "there is no image %s in any of %s",
+				fault.Quote(name), fault.List(names.Dirs)).WithHint("%s", advice)
 		}
 		return err == nil
 	})
@@ -71,7 +71,7 @@ func (f *Finder) findInOneOf(ctx context.Context, dirs []string, name string) (s
 		case !found.SameFile(info):
 			return storage.Info{}, fault.Content("image_ambiguous", `%s is in two folders of "dir": it may be %s or %s`,
 				fault.Quote(path.Base(name)), fault.Quote(found.Path), fault.Quote(info.Path)).
-				WithHint(`leave one of the folders out of "dir", or write the folder's name before the file's in the manifest`)
+				WithHint(`leave one of the folders out of "dir", or start the manifest's entry with its folder`)
 		}
 	}
 	if found == nil {

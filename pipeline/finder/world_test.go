@@ -43,10 +43,11 @@ func (w *world) write(name string, data []byte) {
 	w.must(os.WriteFile(path, data, 0o644))
 }
 
-func (w *world) refusal(err error, code, part string) *fault.Error {
+func (w *world) refusal(err error, code, part string) fault.Error {
 	w.t.Helper()
-	if err == nil || fault.From(err).Code != code || fault.From(err).Hint == "" || !strings.Contains(err.Error(), part) {
+	if err == nil || fault.From(err).Code != code || fault.From(err).Hint == "" ||
+		!strings.Contains(err.Error(), part) {
 		w.t.Fatalf("expected %s with a hint and %q, got %v", code, part, err)
 	}
-	return fault.From(err)
+	return *fault.From(err)
 }

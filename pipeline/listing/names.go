@@ -100,7 +100,8 @@ func (l *Lister) Folders(patterns []string) Folder {
 			}
 			folders := slices.DeleteFunc(matches.Rows, func(row storage.Row) bool { return !table.IsDir(row) })
 			if len(folders) == 0 {
-				return fault.New(fault.NotFound, "file_not_found", "%s names files, and no folder", fault.Quote(pattern)).
+				return fault.New(fault.NotFound, "file_not_found", "%s names files, and no folder",
+					fault.Quote(pattern)).
 					WithHint("name the folders that hold the files")
 			}
 			for _, row := range folders {

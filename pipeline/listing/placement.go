@@ -7,7 +7,8 @@ import (
 
 // Placement says where a file lies with respect to the folder that its pattern names.
 type Placement struct {
-	// Root is the named folder, and Child the one directly beneath it on the file's path. A file in Root itself has none.
+	// Root is the named folder, and Child the one directly beneath it on the file's path.
+	// A file in Root itself has none.
 	Root, Child string
 	// AllChildren is true if the pattern takes in every folder in Root, and not only some.
 	AllChildren bool

@@ -55,7 +55,8 @@ func TestOneTableServesAllOpenings(t *testing.T) {
 	w := newWorld(t, 1<<20, manyImages()...)
 	first := w.selection("d")
 	used := w.store.Used()
-	if perFile := used / int64(first.Len()); perFile > 48 {
+	perFile := used / int64(first.Len())
+	if perFile > 48 {
 		t.Errorf("a file takes %d bytes", perFile)
 	}
 	w.write("d/0/.lock", "")

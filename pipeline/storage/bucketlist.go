@@ -48,7 +48,8 @@ func (b *bucket) eachPage(ctx context.Context, prefix, delimiter string, firstSi
 		if seen > b.files.Max {
 			return b.files.Exceeded()
 		}
-		if err := visit(p); err != nil || !p.IsTruncated {
+		err = visit(p)
+		if err != nil || !p.IsTruncated {
 			return err
 		}
 		if p.NextContinuationToken == token {

@@ -60,7 +60,9 @@ func (d *directory) describe(location string, st *unix.Stat_t) (Info, error) {
 		return Info{Dir: true, location: location, store: d}, nil
 	case unix.S_IFREG:
 		v := versionOf(st)
-		return Info{Size: st.Size, Version: string(v[:]), attributes: attributesOf(st), location: location, store: d}, nil
+		return Info{
+			Size: st.Size, Version: string(v[:]), attributes: attributesOf(st), location: location, store: d,
+		}, nil
 	}
 	return Info{}, errSpecial
 }

@@ -20,7 +20,8 @@ func TestSymlinksMayLeadToAnyDataFolder(t *testing.T) {
 	names := []string{"absolute", "aliased", "deep/chain", "folder/x", "other/sub/x", "relative"}
 	wantPaths(t, must(tree.Walk(t.Context(), "")), names...)
 	for _, name := range names {
-		if got := readWhole(t, blobOf(t, tree, name)); got != other+"/sub/x" {
+		got := readWhole(t, blobOf(t, tree, name))
+		if got != other+"/sub/x" {
 			t.Errorf("%s read %s", name, got)
 		}
 	}
@@ -28,23 +29,31 @@ func TestSymlinksMayLeadToAnyDataFolder(t *testing.T) {
 
 func TestNothingOutsideIsReadOrRevealed(t *testing.T) {
 	base := makeFolder(t, "data/ok", "data-private/secret")
-	dir, outside := base+"/data", base+"/data-private"
+	dir := base + "/data"
+	outside := base + "/data-private"
 	for name, target := range map[string]string{
 		"present": outside + "/secret", "absent": outside + "/none", "folder": "../data-private", "up": "..",
 		"disguised": dir + "/../data-private/secret",
 	} {
 		check(os.Symlink(target, dir+"/"+name))
 	}
-	tree, ctx := openTree(t, dir), t.Context()
+	tree := openTree(t, dir)
+	ctx := t.Context()
 	for _, alike := range [][]string{
 		{"present", "absent", "disguised", "folder", "folder/secret", "folder/none", "folder/*", "up/data/ok"},
-		{outside + "/secret", outside + "/none", "../data-private/secret", dir + "/../data-private", "../*", "s3://bucket/x"},
+		{
+			outside + "/secret", outside + "/none", "../data-private/secret", dir + "/../data-private",
+			"../*", "s3://bucket/x",
+		},
 	} {
 		first := fault.From(errorOf(tree.Stat(ctx, alike[0])))
 		for _, name := range alike {
-			for _, err := range []error{errorOf(tree.Stat(ctx, name)), errorOf(tree.Glob(ctx, name)), errorOf(tree.List(ctx, name))} {
+			for _, err := range []error{
+				errorOf(tree.Stat(ctx, name)), errorOf(tree.Glob(ctx, name)), errorOf(tree.List(ctx, name)),
+			} {
 				wantFault(t, err, fault.Forbidden)
-				if e := fault.From(err); e.Detail != first.Detail || strings.Contains(e.Error(), "private") {
+				e := fault.From(err)
+				if e.Detail != first.Detail || strings.Contains(e.Error(), "private") {
 					t.Errorf("%s: %v", name, e)
 				}
 			}
@@ -58,16 +67,19 @@ func TestNothingOutsideIsReadOrRevealed(t *testing.T) {
 }
 
 func TestAFolderSwappedForASymlinkIsNotFollowed(t *testing.T) {
-	dir, outside := makeFolder(t, "sub/x", "kept/x"), makeFolder(t, "x")
+	dir := makeFolder(t, "sub/x", "kept/x")
+	outside := makeFolder(t, "x")
 	tree := openTree(t, dir)
 	blob := blobOf(t, tree, "sub/x")
 	check(os.RemoveAll(dir + "/sub"))
 	check(os.Symlink(outside, dir+"/sub"))
 	content := make([]byte, blob.Size())
-	if err := blob.Read(t.Context(), Range{0, content}); err == nil || content[0] != 0 {
+	err := blob.Read(t.Context(), Range{0, content})
+	if err == nil || content[0] != 0 {
 		t.Errorf("read %q: %v", content, err)
 	}
-	if _, err := tree.disk.openInRoot(dir + "/sub/x"); err == nil {
+	_, err = tree.disk.openInRoot(dir + "/sub/x")
+	if err == nil {
 		t.Error("the portable open left the data folder")
 	}
 	check(unix.Close(must(tree.disk.openInRoot(dir + "/kept/x"))))
@@ -75,14 +87,16 @@ func TestAFolderSwappedForASymlinkIsNotFollowed(t *testing.T) {
 
 func TestLoopsEnd(t *testing.T) {
 	dir := makeFolder(t, "a/x", "a/self -> self", "a/up -> ..", "a/b -> ../b", "b/a -> ../a", "b/y")
-	tree, ctx := openTree(t, dir), t.Context()
+	tree := openTree(t, dir)
+	ctx := t.Context()
 	wantFault(t, errorOf(tree.Stat(ctx, "a/self")), fault.NotFound, "loop")
 	wantPaths(t, must(tree.Walk(ctx, "a")), "a/b/y", "a/x")
 	wantPaths(t, must(tree.Glob(ctx, "**/x")), "a/x", "b/a/x")
 }
 
 func TestABrokenSymlinkIsNotSilentlyLeftOut(t *testing.T) {
-	tree, ctx := openTree(t, makeFolder(t, "1.jpg", "2.jpg -> gone")), t.Context()
+	tree := openTree(t, makeFolder(t, "1.jpg", "2.jpg -> gone"))
+	ctx := t.Context()
 	wantFault(t, errorOf(tree.Glob(ctx, "*.jpg")), fault.NotFound, "2.jpg", "symlink")
 	wantFault(t, errorOf(tree.Walk(ctx, "")), fault.NotFound, "2.jpg", "symlink")
 }
@@ -90,7 +104,8 @@ func TestABrokenSymlinkIsNotSilentlyLeftOut(t *testing.T) {
 func TestPipesAreRefusedWithoutWaiting(t *testing.T) {
 	dir := makeFolder(t, "file", "link -> pipe")
 	check(unix.Mkfifo(dir+"/pipe", 0o644))
-	tree, ctx := openTree(t, dir), t.Context()
+	tree := openTree(t, dir)
+	ctx := t.Context()
 	for _, name := range []string{"pipe", "link", "pi*"} {
 		wantFault(t, errorOf(tree.Glob(ctx, name)), fault.BadData, "pipe")
 	}
@@ -101,9 +116,12 @@ func TestPipesAreRefusedWithoutWaiting(t *testing.T) {
 }
 
 func TestSystemErrorsShowNoPath(t *testing.T) {
-	for errno, kind := range map[unix.Errno]fault.Kind{unix.EACCES: fault.Forbidden, unix.EIO: fault.Unavailable, unix.EMFILE: fault.Overloaded} {
+	for errno, kind := range map[unix.Errno]fault.Kind{
+		unix.EACCES: fault.Forbidden, unix.EIO: fault.Unavailable, unix.EMFILE: fault.Overloaded,
+	} {
 		err := systemFault(&os.PathError{Op: "open", Path: "/private", Err: errno})
-		if wantFault(t, err, kind); strings.Contains(err.Error(), "private") {
+		wantFault(t, err, kind)
+		if strings.Contains(err.Error(), "private") {
 			t.Error(err)
 		}
 	}
@@ -118,7 +136,8 @@ func TestWhatMayNotBeReadIsNamed(t *testing.T) {
 		check(os.Chmod(dir+"/"+name, 0))
 		t.Cleanup(func() { check(os.Chmod(dir+"/"+name, 0o700)) })
 	}
-	tree, ctx := openTree(t, dir), t.Context()
+	tree := openTree(t, dir)
+	ctx := t.Context()
 	wantFault(t, errorOf(tree.Walk(ctx, "a")), fault.Forbidden, "a/locked", "permission")
 	wantFault(t, errorOf(tree.Glob(ctx, "a/**/x")), fault.Forbidden, "a/locked")
 	wantPaths(t, must(tree.Walk(ctx, "b")), "b/file")

@@ -32,7 +32,8 @@ func fileBlob(t testing.TB, content []byte) (blob Blob, path string) {
 func testReads(t *testing.T, blob Blob, content []byte) {
 	rapid.Check(t, func(t *rapid.T) {
 		var ranges []Range
-		shared, offset := make([]byte, 0, 8*3000), 0
+		shared := make([]byte, 0, 8*3000)
+		offset := 0
 		for range rapid.IntRange(0, 8).Draw(t, "ranges") {
 			if rapid.Bool().Draw(t, "jump") {
 				offset = rapid.IntRange(0, len(content)).Draw(t, "offset")
@@ -40,7 +41,8 @@ func testReads(t *testing.T, blob Blob, content []byte) {
 			n := rapid.IntRange(0, min(3000, len(content)-offset)).Draw(t, "length")
 			dst := make([]byte, n)
 			if rapid.Bool().Draw(t, "shared") {
-				dst, shared = shared[:n], shared[n:n]
+				dst = shared[:n]
+				shared = shared[n:n]
 			}
 			ranges = append(ranges, Range{int64(offset), dst})
 			offset += n
@@ -199,7 +201,8 @@ func BenchmarkRead256Ranges(b *testing.B) {
 		"adjacent":  func(i int) int { return i * 400 },
 		"scattered": func(i int) int { return i * 77 % 256 * 65536 },
 	} {
-		ranges, buffer := make([]Range, 256), make([]byte, 256*400)
+		ranges := make([]Range, 256)
+		buffer := make([]byte, 256*400)
 		for i := range ranges {
 			ranges[i] = Range{int64(offset(i)), buffer[i*400:][:400]}
 		}

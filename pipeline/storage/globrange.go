@@ -70,7 +70,8 @@ func explainGap(ctx context.Context, err error, found int) error {
 	if !ok || found == 0 {
 		return explainNoMatch(ctx, err)
 	}
-	return fault.New(fault.NotFound, "file_not_found", "the range names %s, which is missing", fault.Quote(gap.shown())).
+	return fault.New(fault.NotFound, "file_not_found", "the range names %s, which is missing",
+		fault.Quote(gap.shown())).
 		WithHint("restore it, end the range before it, or write * in place of the range to take what is there").
 		At(fault.Place{File: gap.shown()})
 }

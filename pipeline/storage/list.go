@@ -120,7 +120,8 @@ func (m mount) list(ctx context.Context, dir string, q query, visit func(entry) 
 		return errAbsent
 	}
 	top := entry{Info: Info{Dir: true, store: m.store}, parent: parentFolder{store: m.store}, name: m.name}
-	if err := visit(top); err != nil || !q.deep {
+	err := visit(top)
+	if err != nil || !q.deep {
 		return err
 	}
 	q.prefix = ""

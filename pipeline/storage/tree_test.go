@@ -10,8 +10,11 @@ import (
 )
 
 func TestFoldersMergeAndTheFirstWins(t *testing.T) {
-	first, second, named := makeFolder(t, "d/both", "d/one"), makeFolder(t, "d/both", "d/two"), makeFolder(t, "x")
-	tree, ctx := openTree(t, first, second, "extra="+named), t.Context()
+	first := makeFolder(t, "d/both", "d/one")
+	second := makeFolder(t, "d/both", "d/two")
+	named := makeFolder(t, "x")
+	tree := openTree(t, first, second, "extra="+named)
+	ctx := t.Context()
 	wantPaths(t, must(tree.List(ctx, "")), "d", "extra")
 	wantPaths(t, must(tree.Walk(ctx, "")), "d/both", "d/one", "d/two", "extra/x")
 	wantPaths(t, must(tree.Glob(ctx, "*/[ox]*")), "d/one", "extra/x")
@@ -19,18 +22,22 @@ func TestFoldersMergeAndTheFirstWins(t *testing.T) {
 		"d/both": first + "/d/both", "./d//two": second + "/d/two", "d/../extra/x": named + "/x",
 		named + "/x": named + "/x", second + "/d/both": second + "/d/both",
 	} {
-		if got := readWhole(t, blobOf(t, tree, name)); got != want {
+		got := readWhole(t, blobOf(t, tree, name))
+		if got != want {
 			t.Errorf("%s read %s, want %s", name, got, want)
 		}
 	}
-	if got := readWhole(t, tree.Blob(must(tree.List(ctx, "d"))[0])); got != first+"/d/both" {
+	got := readWhole(t, tree.Blob(must(tree.List(ctx, "d"))[0]))
+	if got != first+"/d/both" {
 		t.Errorf("a listing gave %s", got)
 	}
 }
 
 func TestAbsolutePathsKeepTheirMeaning(t *testing.T) {
-	first, second := makeFolder(t, "d/one"), makeFolder(t, "d/two", "e/[1]/x")
-	tree, ctx := openTree(t, first, second), t.Context()
+	first := makeFolder(t, "d/one")
+	second := makeFolder(t, "d/two", "e/[1]/x")
+	tree := openTree(t, first, second)
+	ctx := t.Context()
 	wantPaths(t, must(tree.Glob(ctx, second+"/e/*/x")), "e/[1]/x")
 	wantPaths(t, must(tree.Glob(ctx, second+"/d/*")), second+"/d/two")
 	dir := must(tree.Stat(ctx, second+"/d"))
@@ -56,8 +63,11 @@ func TestARootMayBeMadeAnew(t *testing.T) {
 
 func TestBadRootsAreRefused(t *testing.T) {
 	dir := makeFolder(t, "file")
-	for _, root := range []string{"", "a=", dir + "/none", dir + "/file", "..=" + dir, "a=s3://", "a=gs://b", "a=s3://id:secret@b"} {
-		if _, err := Open([]string{root}, Options{}); err == nil || strings.Contains(err.Error(), "secret") {
+	for _, root := range []string{
+		"", "a=", dir + "/none", dir + "/file", "..=" + dir, "a=s3://", "a=gs://b", "a=s3://id:secret@b",
+	} {
+		_, err := Open([]string{root}, Options{})
+		if err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%q: %v", root, err)
 		}
 	}
@@ -66,7 +76,8 @@ func TestBadRootsAreRefused(t *testing.T) {
 func TestNoRootsAllowNothing(t *testing.T) {
 	dir := makeFolder(t, "x")
 	t.Chdir(dir)
-	tree, ctx := openTree(t), t.Context()
+	tree := openTree(t)
+	ctx := t.Context()
 	wantFault(t, errorOf(tree.Stat(ctx, dir+"/x")), fault.Forbidden)
 	wantFault(t, errorOf(tree.Stat(ctx, "x")), fault.NotFound)
 	wantFault(t, errorOf(tree.Glob(ctx, "**")), fault.NotFound, "--data")
@@ -131,7 +142,8 @@ func TestGlob(t *testing.T) { testGlobs(t, openTree(t, "d="+makeFolder(t, globNa
 func TestListingsStayWithinTheLimit(t *testing.T) {
 	files := limit.Defaults().Files
 	files.Max = 3
-	tree, ctx := openWith(t, Options{Files: files}, makeFolder(t, "a/1", "a/2", "b/3", "b/4")), t.Context()
+	tree := openWith(t, Options{Files: files}, makeFolder(t, "a/1", "a/2", "b/3", "b/4"))
+	ctx := t.Context()
 	wantFault(t, errorOf(tree.Walk(ctx, "")), fault.TooLarge, "--max-files")
 	wantFault(t, errorOf(tree.Glob(ctx, "*/*")), fault.TooLarge, "--max-files")
 	wantPaths(t, must(tree.Glob(ctx, "a/*")), "a/1", "a/2")
