@@ -167,7 +167,9 @@ func (f Folder) searchKept(ctx context.Context, found func(Names) bool) (done bo
 	defer hold.Release()
 	l := hold.Value
 	blind := l.watch.Blind()
-	if l.checked.get().Before(f.lister.kept.opened.get()) && !(blind && l.isSlow()) {
+	// A stream must not stand still for a slow store because another has opened.
+	spared := blind && l.isSlow()
+	if l.checked.get().Before(f.lister.kept.opened.get()) && !spared {
 		return false, nil
 	}
 	f.lister.tree.Rely(l.watch)
