@@ -22,13 +22,13 @@ parser.add_argument("--epochs", type=int, default=3)
 parser.add_argument("--rendezvous", default="env://")
 args = parser.parse_args()
 
-rank, world = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
+rank = int(os.environ["RANK"])
+world = int(os.environ["WORLD_SIZE"])
 dist.init_process_group("gloo", init_method=args.rendezvous, rank=rank, world_size=world)
 
 spec = json.loads(Path(__file__).with_name("manifest.json").read_text())
 spec["features"]["image"]["image"]["layout"] = "chw"
-spec["batch"] = {"size": 8}
-loader = batchwell.Loader(args.url, spec, shuffle=True, seed=0, tensors="torch")
+loader = batchwell.Loader(args.url, spec, batch_size=8, shuffle=True, seed=0, tensors="torch")
 
 torch.manual_seed(0)
 network = nn.Sequential(
@@ -47,10 +47,9 @@ if args.checkpoint.exists():
     tally = saved["tally"]
 
 for epoch in range(loader.epoch, args.epochs):
-    loader.set_epoch(epoch)
     for batch in loader:
         logits = model(batch["image"])
-        loss = nn.functional.cross_entropy(logits, batch["label"], reduction="sum") / max(batch.count, 1)
+        loss = nn.functional.cross_entropy(logits, batch["label"])
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()

@@ -22,8 +22,8 @@ spec = json.loads(Path(__file__).with_name("manifest.json").read_text())
 
 
 def pairs(split: list[float], shuffle: bool) -> tf.data.Dataset:
-    loader = batchwell.Loader(args.url, spec | {"split": split, "batch": {"size": 16}}, shuffle=shuffle)
-    return loader.as_tf_dataset().map(lambda batch: (batch["image"], batch["label"]))
+    loader = batchwell.Loader(args.url, spec | {"split": split}, batch_size=16, shuffle=shuffle)
+    return loader.as_tf_dataset(label="label")
 
 
 keras.utils.set_random_seed(0)
@@ -34,5 +34,6 @@ model.compile(
     loss=keras.losses.SparseCategoricalCrossentropy(from_logits=True),
     metrics=["accuracy"],
 )
-train, validation = pairs([0, 0.8], shuffle=True), pairs([0.8, 1], shuffle=False)
+train = pairs([0, 0.8], shuffle=True)
+validation = pairs([0.8, 1], shuffle=False)
 model.fit(train, validation_data=validation, epochs=args.epochs, verbose=2)

@@ -4,6 +4,7 @@ import importlib.util
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,8 @@ from bench.server import BINARY, serve
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SHOWN_ADDRESS = "127.0.0.1:8080"
+TORCHRUN = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
+TORCHRUN += ["--local-addr=127.0.0.1"]
 
 
 def blocks(page, language):
@@ -43,10 +46,11 @@ def run(server, home, tmp_path):
     (tmp_path / "bin").symlink_to(BINARY.parent)
     path = f"{BINARY.parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "HOME": str(home), "XDG_STATE_HOME": "", "NO_PROXY": "*"}
+    environment["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
 
     def run(*command):
         command = [part.replace(SHOWN_ADDRESS, server.address) for part in command]
-        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, timeout=120)
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, timeout=300)
         assert done.returncode == 0, (command, done.stdout[-2000:], done.stderr[-2000:])
         return done.stdout
 
@@ -72,14 +76,30 @@ def test_commands_work(page, run):
             run("sh", "-c", line.replace("curl ", "curl --fail-with-body ", 1))
 
 
-@pytest.mark.parametrize("page", pages_with("python"))
-def test_python_runs(page, run):
-    shown = blocks(page, "python")
-    if importlib.util.find_spec("torch") is None:
-        shown = [block for block in shown if "torch." not in block]
-    elif any("torch." in block for block in shown):
-        shown.insert(0, "import torch\n")
-    assert run(sys.executable, "-c", "".join(shown))
+def programs():
+    """Each Python block is a whole program."""
+    for page in PAGES:
+        for number, program in enumerate(blocks(page, "python")):
+            yield pytest.param(page, program, id=f"{page.name}-{number}")
+
+
+@pytest.mark.parametrize(("page", "program"), list(programs()))
+def test_python_runs(page, program, server, run, tmp_path):
+    for module in re.findall(r"^import (\w+)", program, re.MULTILINE):
+        if module != "batchwell" and importlib.util.find_spec(module) is None:
+            pytest.skip(f"{module} is not installed")
+    for shown in blocks(page, r"json pets\.json"):
+        (tmp_path / "pets.json").write_text(shown)
+    write_pets(tmp_path / "pets")
+    (tmp_path / "train.py").write_text(program.replace(SHOWN_ADDRESS, server.address))
+    run(sys.executable, *(TORCHRUN if program.startswith("# torchrun") else ()), "train.py")
+
+
+def write_pets(folder):
+    for kind in ("cat", "dog"):
+        (folder / kind).mkdir(parents=True)
+        for number in range(9):
+            shutil.copy(ROOT / "docs" / "explorer.png", folder / kind / f"{number}.png")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -67,7 +67,7 @@ def lightning_is_training() -> bool:
 def trainer_epoch() -> int | None:
     """The epoch of the Lightning or Hugging Face trainer that is running, if one is."""
     for frame in callers(*_LIGHTNING):
-        return int(frame.f_locals["self"].trainer.current_epoch)
+        return int(frame.f_locals["self"].epoch_progress.current.processed)  # As it tells a sampler.
     for frame in callers(_TRAINER):
         if isinstance(frame.f_locals.get("epoch"), int):
             return int(frame.f_locals["epoch"])
