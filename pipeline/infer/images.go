@@ -1,17 +1,14 @@
 package infer
 
 import (
-	"context"
 	"errors"
+	"image"
+	"maps"
 
 	"batchwell/imaging"
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/memory"
 	"batchwell/pipeline/storage"
 )
-
-// sampleSize is about how many records' images are looked at.
-const sampleSize = 256
 
 // Images describes a sample of a feature's images.
 type Images struct {
@@ -23,88 +20,103 @@ type Images struct {
 	Kinds map[string]int `json:"kinds"`
 	// Rotated counts those whose EXIF orientation turns or mirrors them.
 	Rotated int `json:"rotated"`
+
+	// These count those with a palette, those with exact grey levels, and those of 16 bits.
+	Palette, Levels, Deep int `json:"-"`
+	// Sizes has each one's, by its record's slot in the sample.
+	Sizes map[int]image.Point `json:"-"`
 }
 
 // add leaves out an image with a bad header, which check will find.
-func (s *Images) add(encoded []byte) {
+func (s *Images) add(encoded []byte, slot int) {
 	info, err := imaging.Probe(encoded)
 	if err != nil {
 		return
 	}
-	one := Images{
-		Sampled: 1, Height: [2]int{info.Size.Y, info.Size.Y}, Width: [2]int{info.Size.X, info.Size.X},
-		Kinds: map[string]int{info.Format + " " + info.Kind: 1},
-	}
-	if info.Orientation > 1 {
-		one.Rotated = 1
-	}
-	s.merge(one)
+	s.merge(&Images{
+		Sampled: 1,
+		Height:  [2]int{info.Size.Y, info.Size.Y},
+		Width:   [2]int{info.Size.X, info.Size.X},
+		Kinds:   map[string]int{info.Format + " " + info.Kind: 1},
+		Rotated: oneIf(info.Orientation > 1),
+		Palette: oneIf(info.Palette),
+		Levels:  oneIf(info.Grey && !info.Palette && info.Format != "jpeg"),
+		Deep:    oneIf(info.Depth > 8),
+		Sizes:   map[int]image.Point{slot: info.Size},
+	})
 }
 
-func (s *Images) merge(other Images) {
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func (s *Images) merge(other *Images) {
 	if other.Sampled == 0 {
 		return
 	}
 	if s.Sampled == 0 {
-		s.Height, s.Width, s.Kinds = other.Height, other.Width, map[string]int{}
+		*s = Images{Height: other.Height, Width: other.Width, Kinds: map[string]int{}, Sizes: map[int]image.Point{}}
 	}
-	s.Sampled, s.Rotated = s.Sampled+other.Sampled, s.Rotated+other.Rotated
+	s.Sampled += other.Sampled
+	s.Rotated += other.Rotated
+	s.Palette += other.Palette
+	s.Levels += other.Levels
+	s.Deep += other.Deep
 	s.Height = [2]int{min(s.Height[0], other.Height[0]), max(s.Height[1], other.Height[1])}
 	s.Width = [2]int{min(s.Width[0], other.Width[0]), max(s.Width[1], other.Width[1])}
 	for kind, count := range other.Kinds {
 		s.Kinds[kind] += count
 	}
+	maps.Copy(s.Sizes, other.Sizes)
 }
 
-// largestBytes is the size of one RGB image padded to hold any of the sample.
-func (s *Images) largestBytes() int64 { return 3 * int64(s.Height[1]) * int64(s.Width[1]) }
-
-func (s *Images) explain(finding *Finding) {
-	if s.Sampled == 0 {
-		finding.Images = nil
+// sameSizes is true if both have images in some sampled records, and there those are of one size.
+func (s *Images) sameSizes(other *Images) bool {
+	compared := false
+	for slot, size := range s.Sizes {
+		otherSize, ok := other.Sizes[slot]
+		if ok && size != otherSize {
+			return false
+		}
+		compared = compared || ok
 	}
-	if s.Height[0] != s.Height[1] || s.Width[0] != s.Width[1] {
-		finding.note(`sizes differ, so batches are padded; for one size add "transforms": [{"resize": {"height": 224, "width": 224}}] to "image"`)
-	}
-	if s.Rotated > 0 {
-		finding.note(`%d of %d sampled images have an EXIF rotation; "orientation": "upright" applies it`, s.Rotated, s.Sampled)
-	}
+	return compared
 }
 
-func (s *surveyor) sampleFile(t *tally, file storage.Info) error {
-	if !s.sampled() && file.Size > 0 {
-		return nil
-	}
-	err := t.images.addFile(s.ctx, s.Input, file, s.lane.Temporary)
-	if err != nil && fault.From(err).Skippable {
-		t.notImages.add(s.record, func() *fault.Error { return fault.From(err).At(s.reader.Place(s.loaded)) })
-		return nil
-	}
-	return err
+// holdsImages allows for a few broken ones among them.
+func (t *tally) holdsImages() bool {
+	mostAre := t.ImageCount > 0 && t.ImageCount >= t.NotImages.Count
+	isText := !t.Marked.Traits.has(notUTF8) && t.Images.Sampled == 0
+	return mostAre && !isText && (t.Counts.Most == 1 || t.NotImages.Count == 0)
 }
 
-func (s *Images) addFile(ctx context.Context, in Input, file storage.Info, buffers memory.Allocator) error {
-	if file.Size > in.Limits.Record.Max {
+// sampleFile reads an image file if its record is in the sample, or if it is empty.
+func (at *position) sampleFile(file storage.Info, images *Images, notImages *flaws) error {
+	if at.slot == notSampled && file.Size > 0 || file.Size > at.in.Limits.Record.Max {
 		return nil
 	}
-	encoded, err := buffers.Alloc(int(file.Size))
-	if err == nil {
-		err = in.Tree.Blob(file).Read(ctx, storage.Range{Dst: encoded})
-	}
+	encoded, err := at.buffers.Alloc(int(file.Size))
 	if err != nil {
 		return err
 	}
-	if !imaging.IsImage(encoded) {
-		return notAnImage(encoded).At(fault.Place{File: file.Path})
+	err = at.in.Tree.Blob(file).Read(at.ctx, storage.Range{Dst: encoded})
+	if err == nil && !imaging.IsImage(encoded) {
+		err = notAnImage(encoded).At(fault.Place{File: file.Path})
 	}
-	s.add(encoded)
-	return nil
+	if err == nil {
+		images.add(encoded, at.slot)
+	}
+	return at.count(notImages, err)
 }
 
 func notAnImage(value []byte) *fault.Error {
 	_, err := imaging.Probe(value)
-	if bad, ok := errors.AsType[*imaging.Error](err); ok {
-		return fault.Content(bad.Code, "%s", bad.Detail)
+	bad, ok := errors.AsType[*imaging.Error](err)
+	if !ok {
+		return fault.From(err)
 	}
-	return fault.From(err)
+	return fault.Content(bad.Code, "%s", bad.Detail)
 }

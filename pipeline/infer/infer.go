@@ -1,9 +1,13 @@
 // Package infer reads a whole dataset and proposes features that fit every record.
+//
+// A survey tallies the values under each key, and is kept in the state folder. Each tally
+// becomes a proposal, and then masks, boxes and the lists of a group are tied together.
 package infer
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"slices"
 
 	"batchwell/pipeline/derived"
 	"batchwell/pipeline/fault"
@@ -13,7 +17,6 @@ import (
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/storage"
 	"batchwell/pipeline/stream"
-	"batchwell/pipeline/tensor"
 )
 
 const (
@@ -21,9 +24,6 @@ const (
 	usualBatch = 32
 	batchBytes = 128 << 20
 )
-
-// KindImageNames is the kind of a column that names images which were not found.
-const KindImageNames = "image names"
 
 // Input is a dataset and the means to read it.
 type Input struct {
@@ -35,100 +35,150 @@ type Input struct {
 	Limits  limit.Set
 }
 
-// Report is a working spec and what was found on the way to it.
-type Report struct {
-	Spec     *spec.Spec          `json:"spec"`
-	Format   string              `json:"format"`
-	Files    int                 `json:"files"`
-	Records  int64               `json:"records"`
-	Features map[string]*Finding `json:"features"`
-	Warnings []string            `json:"warnings"`
-	// SoughtImages is true if the result depends on which image files lie near a table.
-	SoughtImages bool `json:"-"`
-	// Refusal is set if the files have two plausible readings. Spec is then a draft to choose from, and
-	// must not be served unasked.
-	Refusal *fault.Error `json:"-"`
-}
-
-// Finding describes one feature's values over the whole dataset.
-type Finding struct {
-	// Kind is "numbers", "text", "bytes", "image", "image file", "tensor", "labels" or KindImageNames.
-	Kind  string       `json:"kind"`
-	DType tensor.DType `json:"dtype"`
-	Shape tensor.Shape `json:"shape"`
-	// Missing counts the records without a value.
-	Missing int64 `json:"missing"`
-	// Length is the least and most values, or steps, in a record, if that varies.
-	Length *[2]int `json:"length,omitempty"`
-	// Range is the least and greatest finite number.
-	Range  *[2]float64 `json:"range,omitempty"`
-	Images *Images     `json:"images,omitempty"`
-	Notes  []string    `json:"notes,omitempty"`
-}
-
 // Run proposes a spec for the files, format and CSV options of given.
 func Run(ctx context.Context, in Input, given *spec.Spec) (*Report, error) {
-	found, err := survey(ctx, in)
+	schema := in.Data.Schema()
+	if err := checkKeyCount(in, len(schema.Fields)); err != nil {
+		return nil, err
+	}
+	found, err := surveyOf(ctx, in, readAll(schema))
 	if err != nil {
 		return nil, err
 	}
+	if err := recountLists(ctx, in, found); err != nil {
+		return nil, err
+	}
+	about := in.Data.Describe()
 	report := &Report{
-		Spec:   &spec.Spec{Files: given.Files, CSV: given.CSV, Format: given.Format, Features: map[string]*spec.Feature{}},
-		Format: in.Data.Describe().Format, Files: in.Data.Describe().Files, Records: in.Data.Len(),
-		Features: map[string]*Finding{}, Warnings: append([]string{}, in.Data.Describe().Warnings...),
+		Spec:     &spec.Spec{Files: given.Files, CSV: given.CSV, Format: given.Format},
+		Format:   about.Format,
+		Files:    about.Files,
+		Records:  in.Data.Len(),
+		Features: map[string]*Finding{},
+		Warnings: append([]string{}, about.Warnings...),
 	}
-	report.noteBad(found.unreadable, "cannot be read")
-	var recordBytes int64
-	for _, t := range found.sorted() {
-		if err := t.findImageFiles(ctx, in); err != nil {
-			return nil, err
-		}
-		report.SoughtImages = report.SoughtImages || t.mayNameImages()
-		if t.whyText != "" {
-			report.Warnings = append(report.Warnings, fmt.Sprintf(`%v is read as text because %s; to decode images, give it "image": {"dir": ...}`, t.key, t.whyText))
-		}
-		name := t.featureName()
-		feature, finding := t.propose(in.Data.Len() - found.unreadable.count)
-		if feature == nil {
-			report.Warnings = append(report.Warnings, fmt.Sprintf("%v is left out: %s", t.key, finding.Notes[0]))
-			continue
-		}
-		if feature.Image != nil {
-			report.noteBad(t.notImages, "have no image in "+t.key.String())
-			recordBytes += int64(t.counts.most) * t.images.largestBytes()
-		} else if warning := t.nearlyNumbers(); warning != "" {
-			report.Warnings = append(report.Warnings, warning)
-		}
-		if feature.Default != nil {
-			report.Warnings = append(report.Warnings, fmt.Sprintf("%v lacks some values, which are served as %q", t.key, fmt.Sprint(feature.Default)))
-		}
-		report.Spec.Features[name], report.Features[name] = feature, finding
+	report.Spec.Features = map[string]*spec.Feature{}
+	report.skipFlawed(found.Unreadable, "cannot be read")
+	if found.TooManyPaths {
+		report.warn(`JSON members have over %d fields in all, so none is inferred; name yours in "from"`, maxPaths)
 	}
-	if len(report.Features) == 0 {
-		return nil, nothingFound(in, found)
+	proposals, err := report.proposeEach(ctx, in, found)
+	if err != nil {
+		return nil, err
 	}
-	report.Spec.Batch = spec.Batch{Size: new(int(min(max(batchBytes/max(recordBytes, 1), 1), usualBatch)))}
+	proposals = report.tieTogether(proposals, in)
+	if len(proposals) == 0 {
+		return nil, nothingFound(in, found, report)
+	}
+	for _, p := range proposals {
+		report.add(p)
+	}
+	report.Spec.Batch.Size = new(batchSize(proposals))
 	return report, nil
 }
 
-// noteBad warns of bad records and lets the proposed spec skip just that many.
-func (r *Report) noteBad(bad examples, what string) {
-	if bad.count == 0 {
-		return
+func (r *Report) proposeEach(ctx context.Context, in Input, found *survey) ([]*proposal, error) {
+	fields := fieldsOf(in.Data.Schema())
+	search := newFolderSearch(in, in.Data.Describe().FirstFile)
+	var proposals []*proposal
+	for _, t := range joinExtensions(found.Tallies) {
+		p := &proposal{tally: t, field: fields[t.Reading.Key]}
+		if p.Names.mayNameImages(p.key()) {
+			r.SoughtImages = true
+			if err := p.findImages(ctx, in, search); err != nil {
+				return nil, err
+			}
+		}
+		p.propose(r.Records - found.Unreadable.Count)
+		doubt := cmp.Or(p.doubt, p.doubtOfCommas())
+		if doubt != nil {
+			r.refuse(doubt.At(fault.Place{File: search.table}))
+		}
+		proposals = append(proposals, p)
 	}
-	r.Warnings = append(r.Warnings, fmt.Sprintf("%d of %d records %s; the first: %v", bad.count, r.Records, what, bad.first))
-	if r.Spec.MaxSkipped == nil {
-		r.Spec.OnError, r.Spec.MaxSkipped = spec.OnErrorSkip, new(int64)
-	}
-	*r.Spec.MaxSkipped += bad.count
+	leaveOutUnsoundPaths(proposals)
+	return r.dropLeftOut(proposals), nil
 }
 
-func nothingFound(in Input, found *findings) error {
-	if found.unreadable.count > 0 {
-		return found.unreadable.first
+func (r *Report) tieTogether(proposals []*proposal, in Input) []*proposal {
+	schema := in.Data.Schema()
+	if schema.Fields == nil {
+		r.checkLayouts(proposals, in)
 	}
-	problem := fault.New(fault.BadData, "no_features", "no features can be inferred: the files hold %d records, and none has a usable value", in.Data.Len()).
+	for _, p := range proposals {
+		if p.required() && p.finding.Missing*2 > r.Records && r.Refusal == nil {
+			p.leftOut = "most records lack it, and nothing can stand in for it"
+		}
+	}
+	proposals = r.dropLeftOut(proposals)
+	tieMasks(proposals)
+	proposals = r.dropLeftOut(proposals)
+	if schema.GroupBy != nil {
+		fillRows(proposals)
+	}
+	boxes := proposeBoxes(proposals)
+	if boxes != nil {
+		proposals = append(proposals, boxes)
+	}
+	return proposals
+}
+
+// checkLayouts refuses records of several kinds. The draft reads the first kind that cannot be made up.
+func (r *Report) checkLayouts(proposals []*proposal, in Input) {
+	group := mixedLayouts(proposals)
+	if group == nil {
+		return
+	}
+	r.refuse(layoutsDiffer(group).At(fault.Place{File: in.Data.Describe().FirstFile}))
+	required := slices.DeleteFunc(group, func(p *proposal) bool { return !p.required() })
+	for _, p := range required[min(len(required), 1):] {
+		p.leftOut = "no record has both it and " + required[0].key().String()
+	}
+}
+
+func (r *Report) dropLeftOut(proposals []*proposal) []*proposal {
+	return slices.DeleteFunc(proposals, func(p *proposal) bool {
+		if p.leftOut != "" {
+			r.warn("%v is left out: %s", p.key(), p.leftOut)
+		}
+		return p.leftOut != ""
+	})
+}
+
+func fieldsOf(schema record.Schema) map[spec.Key]record.Field {
+	fields := map[spec.Key]record.Field{spec.Named("__key__"): {Name: true}}
+	for _, field := range schema.Fields {
+		fields[field.Key] = field
+	}
+	return fields
+}
+
+// batchSize takes each image to be as large as the largest of its sample.
+func batchSize(proposals []*proposal) int {
+	recordBytes := int64(1)
+	for _, p := range proposals {
+		if p.feature.Image == nil {
+			continue
+		}
+		count := 1
+		if len(p.feature.Shape) > 0 {
+			count = p.Counts.Most
+		}
+		pixels := int64(p.Images.Height[1]) * int64(p.Images.Width[1])
+		recordBytes += 3 * pixels * int64(count*p.feature.DType.Size())
+	}
+	return int(min(max(batchBytes/recordBytes, 1), usualBatch))
+}
+
+func nothingFound(in Input, found *survey, report *Report) error {
+	if found.Unreadable.Count > 0 {
+		return found.Unreadable.first()
+	}
+	const detail = "no features can be inferred: the files hold %d records, and none has a usable value"
+	problem := fault.New(fault.BadData, "no_features", detail, report.Records).
 		WithHint(`check that "files" names the data, or give "features"`)
-	problem.File = in.Data.Describe().FirstFile
-	return problem
+	if len(report.Warnings) > 0 {
+		problem.Detail += "; " + report.Warnings[len(report.Warnings)-1]
+	}
+	return problem.At(fault.Place{File: in.Data.Describe().FirstFile})
 }

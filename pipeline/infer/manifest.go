@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/finder"
@@ -16,137 +13,170 @@ import (
 	"batchwell/pipeline/stream"
 )
 
-const (
-	maxName = 1024
-	// A folder is tried with triedNames of a column's values, and at most oldFolders are.
-	triedNames = 8
-	oldFolders = 64
-)
+// maxRounds bounds how often names that were not found lead to more folders, and so to another pass.
+const maxRounds = 4
 
-var oldHeader = regexp.MustCompile(`(?i)image|img|file|path|photo|^id$`)
-
-// namesImages reports whether most sampled cells end like an image's name.
-func (t *tally) namesImages() bool {
-	count := 0
-	for _, name := range t.names {
-		if finder.IsImageName(name) {
-			count++
-		}
-	}
-	return count*2 > len(t.names)
+// imageFiles is what a column names in some folders.
+type imageFiles struct {
+	Images    Images
+	NotImages flaws
+	// Lost has a few of the names that were not found, by a hash of their record's number.
+	Lost map[uint64]string
 }
 
-// mayNameImages takes names without an extension only from a column that looks the part.
-func (t *tally) mayNameImages() bool {
-	if len(t.names) == 0 || t.has(fractions) && t.notNumbers.count == 0 {
-		return false
+func (f *imageFiles) merge(other *imageFiles) {
+	f.Images.merge(&other.Images)
+	f.NotImages.merge(other.NotImages)
+	for hash, name := range other.Lost {
+		f.lose(hash, name)
 	}
-	return t.namesImages() || oldHeader.MatchString(t.key.Name) || t.key == spec.Numbered(0)
 }
 
-// findImageFiles looks near the table for the folder in which this column names images.
-func (t *tally) findImageFiles(ctx context.Context, in Input) error {
-	if !t.mayNameImages() {
-		return nil
+// lose keeps the names with the least hashes, which are a fair sample in whatever order they come.
+func (f *imageFiles) lose(hash uint64, name string) {
+	if f.Lost == nil {
+		f.Lost = map[uint64]string{}
 	}
-	var tried []string
-	for i, record := range slices.Sorted(maps.Keys(t.names)) {
-		if i%max(len(t.names)/triedNames, 1) == 0 {
-			tried = append(tried, t.names[record])
-		}
+	f.Lost[hash] = name
+	if len(f.Lost) > probedNames {
+		delete(f.Lost, slices.Max(slices.Collect(maps.Keys(f.Lost))))
 	}
-	folders := bestFolders(ctx, in, tried)
-	if len(folders) > 1 {
-		t.whyText = "its images may be in any of " + fault.List(folders)
-	}
-	if len(folders) != 1 {
-		return nil
-	}
-	t.dir = &folders[0]
-	err := t.visitImageFiles(ctx, in)
-	// A few bad names are a manifest's flaws. Many mean that it may be no manifest.
-	if bad := t.notImages.count; bad > max(t.present/10, 1) {
-		t.dir, t.whyText = nil, fmt.Sprintf("%d of its %d values name no image in %s", bad, t.present, fault.Quote(folders[0]))
-	}
-	return err
 }
 
-// bestFolders lists the folders that hold the most of the names, and more than half.
-// One named like the table, as train/ is like train.csv, wins a tie.
-func bestFolders(ctx context.Context, in Input, names []string) (best []string) {
-	most, seen := len(names)/2+1, map[string]bool{}
-	for _, dir := range foldersNear(ctx, in) {
-		found := findAll(ctx, finder.NewImageFinder(in.Tree, dir), names)
-		if len(found) < most || seen[found[0]] {
-			continue
-		}
-		if seen[found[0]] = true; len(found) > most {
-			most, best = len(found), nil
-		}
-		best = append(best, dir)
+// findImages looks near the table for the folders in which a column names images.
+func (p *proposal) findImages(ctx context.Context, in Input, search *folderSearch) error {
+	names := p.Names.spread()
+	chosen, err := chooseForAllTables(ctx, in, search, p.key(), names)
+	if err != nil || chosen.dirs == nil {
+		p.doubt = chosen.doubt
+		return err
 	}
-	stem, _, _ := strings.Cut(path.Base(in.Data.Describe().FirstFile), ".")
-	named := slices.DeleteFunc(slices.Clone(best), func(dir string) bool {
-		return !strings.HasPrefix(path.Base(dir), stem) && !strings.HasPrefix(stem, path.Base(dir))
-	})
-	if len(named) == 1 {
-		return named
-	}
-	return best
-}
-
-// findAll gives up once half of the names have been missed.
-func findAll(ctx context.Context, images *finder.ImageFinder, names []string) (paths []string) {
-	for i, name := range names {
-		if file, err := images.Find(ctx, []byte(name)); err == nil && finder.IsImageName(file.Path) {
-			paths = append(paths, file.Path)
-		} else if i+1-len(paths) > len(names)/2 {
+	var found *imageFiles
+	for round := 1; ; round++ {
+		found, err = imageFilesOf(ctx, in, p.key(), chosen)
+		if err != nil {
+			return err
+		}
+		if len(found.Lost) == 0 || round == maxRounds {
 			break
 		}
-	}
-	return paths
-}
-
-// foldersNear lists the table's folder and those up to two levels beneath it, and then the top.
-func foldersNear(ctx context.Context, in Input) []string {
-	folders := []string{path.Dir(in.Data.Describe().FirstFile)}
-	for level, next := 0, 0; level < 2; level++ {
-		for end := len(folders); next < end && len(folders) < oldFolders; next++ {
-			children, _ := in.Tree.List(ctx, folders[next]) // A folder that cannot be listed is no candidate.
-			for _, child := range children {
-				if child.Dir && len(folders) < oldFolders {
-					folders = append(folders, child.Path)
-				}
-			}
-		}
-	}
-	return append(folders, ".")
-}
-
-// visitImageFiles finds every named image, and reads a sample of them.
-func (t *tally) visitImageFiles(ctx context.Context, in Input) error {
-	images := finder.NewImageFinder(in.Tree, *t.dir)
-	var mu sync.Mutex
-	return in.Scanner.Run(ctx, in.Data, func(lane stream.Scope) (stream.Visitor, error) {
-		reader, err := in.Data.NewReader([]spec.Key{t.key}, []bool{true})
-		return stream.Visitor{Reader: reader, Waits: true, Visit: func(loaded int, record int64) error {
-			values, unreadable := reader.Parse(loaded)
-			if unreadable != nil || values[0].Len() == 0 || len(values[0].Bytes[0]) == 0 {
-				return nil //nolint:nilerr // The survey has counted unreadable records.
-			}
-			var sample Images
-			file, err := images.Find(ctx, values[0].Bytes[0])
-			if _, sampled := t.names[record]; err == nil && (sampled || file.Size == 0) {
-				err = sample.addFile(ctx, in, file, lane.Temporary)
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			t.images.merge(sample)
-			if err != nil && fault.From(err).Skippable {
-				t.notImages.add(record, func() *fault.Error { return fault.From(err).At(reader.Place(loaded)) })
-				return nil
-			}
+		// The images may be spread over more folders than the first names showed.
+		names = append(names, slices.Sorted(maps.Values(found.Lost))...)
+		wider, err := search.choose(ctx, p.key(), names)
+		if err != nil {
 			return err
+		}
+		if len(wider.dirs) <= len(chosen.dirs) {
+			break
+		}
+		chosen = wider
+	}
+	// A few bad names are a manifest's flaws. Many mean that it may be no manifest.
+	if found.NotImages.Count > max(p.Present/10, 1) {
+		p.whyText = fmt.Sprintf("%d of its %d values name no image in %s",
+			found.NotImages.Count, p.Present, fault.List(chosen.dirs))
+		return nil
+	}
+	p.dirs = chosen.dirs
+	p.Images = found.Images
+	p.NotImages = found.NotImages
+	return nil
+}
+
+// chooseForAllTables doubts the first table's folders if the last table has others, since one name may be in both.
+func chooseForAllTables(
+	ctx context.Context, in Input, search *folderSearch, key spec.Key, names []string,
+) (choice, error) {
+	first, err := search.choose(ctx, key, names)
+	if err != nil || in.Data.Describe().Files == 1 {
+		return first, err
+	}
+	table, err := lastFile(ctx, in)
+	if err != nil {
+		return first, err
+	}
+	last, err := newFolderSearch(in, table).choose(ctx, key, names)
+	if first.dirs == nil || last.dirs == nil || slices.Equal(first.dirs, last.dirs) {
+		return first, err
+	}
+	dirs := slices.Concat(first.dirs, last.dirs)
+	return choice{doubt: ambiguousDirs(key, dirs, "are in other folders for each table, such as %s")}, err
+}
+
+func lastFile(ctx context.Context, in Input) (file string, err error) {
+	end := in.Data.Len()
+	err = in.Scanner.RunRange(ctx, in.Data, end-1, end, func(stream.Scope) (stream.Visitor, error) {
+		reader, err := in.Data.NewReader(nil, nil)
+		return stream.Visitor{Reader: reader, Visit: func(loaded int, _ int64) error {
+			file = reader.Place(loaded).File
+			return nil
 		}}, err
 	})
+	return file, err
+}
+
+// imageFilesOf finds every named image, and reads a sample of them. The result is kept
+// while the images that chose the folders stay the same, and so do the folders around them.
+func imageFilesOf(ctx context.Context, in Input, key spec.Key, chosen choice) (*imageFiles, error) {
+	var versions [][]byte
+	folders := slices.Clone(chosen.dirs)
+	for _, file := range chosen.files {
+		versions = append(versions, []byte(file.Version))
+		if file.Path != "" {
+			folders = append(folders, path.Dir(file.Path))
+		}
+	}
+	slices.Sort(folders)
+	for _, dir := range slices.Compact(folders) {
+		folder, err := in.Tree.Stat(ctx, dir)
+		if err != nil {
+			return nil, err
+		}
+		versions = append(versions, []byte(folder.Version))
+	}
+	return stored(in, "image files", []any{key, chosen.dirs, versions}, func() (*imageFiles, error) {
+		return visitImageFiles(ctx, in, key, chosen.dirs)
+	})
+}
+
+func visitImageFiles(ctx context.Context, in Input, key spec.Key, dirs []string) (*imageFiles, error) {
+	images := finder.NewImageFinder(in.Tree, dirs[0])
+	var parts []*imageFiles
+	err := in.Scanner.Run(ctx, in.Data, func(scope stream.Scope) (stream.Visitor, error) {
+		reader, err := in.Data.NewReader([]spec.Key{key}, []bool{true})
+		at := newPosition(ctx, in, scope, reader)
+		part := &imageFiles{}
+		parts = append(parts, part)
+		return stream.Visitor{Reader: reader, Waits: true, Visit: func(loaded int, number int64) error {
+			at.move(loaded, number)
+			return part.add(images, at)
+		}}, err
+	})
+	all := &imageFiles{}
+	for _, part := range parts {
+		all.merge(part)
+	}
+	return all, err
+}
+
+func (f *imageFiles) add(images *finder.ImageFinder, at *position) error {
+	values, err := at.reader.Parse(at.loaded)
+	if err != nil || values[0].Len() == 0 {
+		return nil //nolint:nilerr // The survey has counted unreadable records.
+	}
+	for i, name := range values[0].Bytes {
+		if len(name) == 0 || i > 0 && string(name) == string(values[0].Bytes[i-1]) {
+			continue
+		}
+		file, err := images.Find(at.ctx, name)
+		if err != nil {
+			f.lose(mix(at.number, 0), string(name[:min(len(name), longestName)]))
+			return at.count(&f.NotImages, err)
+		}
+		if err := at.sampleFile(file, &f.Images, &f.NotImages); err != nil {
+			return err
+		}
+		at.slot = notSampled
+	}
+	return nil
 }

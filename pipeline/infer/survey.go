@@ -3,132 +3,164 @@ package infer
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
-	"batchwell/pipeline/fault"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/stream"
 )
 
-// findings is what some of the records hold. Merging gives the same result however they were divided.
-type findings struct {
-	tallies    map[spec.Key]*tally
-	unreadable examples
+// survey is what the records hold.
+type survey struct {
+	Tallies    []*tally
+	Unreadable flaws
+	// TooManyPaths is true if documents have more than maxPaths between them, and so none has a tally.
+	TooManyPaths bool
 }
 
-// examples counts bad records and keeps the error of the first.
-type examples struct {
-	count  int64
-	record int64
-	first  *fault.Error
+// surveyOf tallies every record: in the order of readings, or with none by the names of all keys that it has.
+func surveyOf(ctx context.Context, in Input, readings []reading) (*survey, error) {
+	return stored(in, "survey", readings, func() (*survey, error) {
+		var surveyors []*surveyor
+		err := in.Scanner.Run(ctx, in.Data, func(scope stream.Scope) (stream.Visitor, error) {
+			s, err := newSurveyor(ctx, in, scope, readings)
+			if err != nil {
+				return stream.Visitor{}, err
+			}
+			surveyors = append(surveyors, s)
+			return stream.Visitor{Reader: s.at.reader, Visit: s.visit, Waits: in.Data.Schema().HasFiles}, nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		return mergeSurveys(surveyors)
+	})
 }
 
-// add calls explain, which may be slow, only for a record that is the first so far.
-func (e *examples) add(record int64, explain func() *fault.Error) {
-	if e.count++; e.first == nil || record < e.record {
-		e.record, e.first = record, explain()
-	}
-}
-
-func (e *examples) merge(other examples) {
-	if other.first != nil && (e.first == nil || other.record < e.record) {
-		e.record, e.first = other.record, other.first
-	}
-	e.count += other.count
-}
-
-// surveyor tallies the records of one lane.
-type surveyor struct {
-	findings
-	Input
-	ctx    context.Context
-	lane   stream.Scope
-	reader record.Reader
-	// columns has a table's tallies in the reader's order, which spares a lookup a cell.
-	columns []*tally
-
-	loaded int
-	record int64
-}
-
-func survey(ctx context.Context, in Input) (*findings, error) {
-	if err := in.Limits.Features.Check(int64(len(in.Data.Schema().Fields))); err != nil {
-		return nil, fault.From(err).WithHint(`give "features", and stack columns with a list in "from"`)
-	}
-	columns := in.Data.Schema().Keys()
-	surveyors, err := runSurveyors(ctx, in, columns, slices.Repeat([]bool{true}, len(columns)), (*surveyor).tally)
-	if err != nil {
-		return nil, err
-	}
+func mergeSurveys(surveyors []*surveyor) (*survey, error) {
 	all := surveyors[0]
 	for _, s := range surveyors[1:] {
-		all.unreadable.merge(s.unreadable)
-		for key, t := range s.tallies {
-			all.tally(key).merge(t)
+		all.Unreadable.merge(s.Unreadable)
+		all.TooManyPaths = all.TooManyPaths || s.TooManyPaths
+		for i, t := range s.Tallies {
+			if all.byKey == nil {
+				all.Tallies[i].merge(t)
+			} else {
+				all.tally(t.Reading.Key).merge(t)
+			}
 		}
 	}
-	return &all.findings, in.Limits.Features.Check(int64(len(all.tallies)))
+	if all.byKey == nil {
+		return &all.survey, nil
+	}
+	members := slices.DeleteFunc(slices.Clone(all.Tallies), func(t *tally) bool { return t.Traits.has(inDocument) })
+	if all.TooManyPaths || len(all.Tallies)-len(members) > maxPaths {
+		all.TooManyPaths = true
+		all.Tallies = members
+	}
+	slices.SortFunc(all.Tallies, func(a, b *tally) int { return cmp.Compare(a.Reading.Key.Name, b.Reading.Key.Name) })
+	return &all.survey, checkKeyCount(all.at.in, len(all.Tallies))
 }
 
-// runSurveyors tallies every record: its keys, each in the tally that tallyFor gives, or with no keys all that it has.
-func runSurveyors(ctx context.Context, in Input, keys []spec.Key, optional []bool, tallyFor func(*surveyor, spec.Key) *tally) (surveyors []*surveyor, err error) {
-	err = in.Scanner.Run(ctx, in.Data, func(lane stream.Scope) (v stream.Visitor, err error) {
-		s := &surveyor{findings: findings{tallies: map[spec.Key]*tally{}}, Input: in, ctx: ctx, lane: lane}
-		for _, key := range keys {
-			s.columns = append(s.columns, tallyFor(s, key))
-		}
-		surveyors = append(surveyors, s)
-		s.reader, err = in.Data.NewReader(keys, optional)
-		return stream.Visitor{Reader: s.reader, Visit: s.visit, Waits: in.Data.Schema().HasFiles}, err
-	})
-	return surveyors, err
+// surveyor tallies the records of one goroutine.
+type surveyor struct {
+	survey
+	at *position
+	// byKey is nil if the keys were given, and the tallies are in the reader's order.
+	byKey map[spec.Key]*tally
+	paths int
+}
+
+func newSurveyor(ctx context.Context, in Input, scope stream.Scope, readings []reading) (*surveyor, error) {
+	s := &surveyor{}
+	var keys []spec.Key
+	var optional []bool
+	for _, r := range readings {
+		keys = append(keys, r.Key)
+		optional = append(optional, r.Optional)
+		s.Tallies = append(s.Tallies, &tally{Reading: r})
+	}
+	if len(readings) == 0 {
+		s.byKey = map[spec.Key]*tally{}
+	}
+	reader, err := in.Data.NewReader(keys, optional)
+	s.at = newPosition(ctx, in, scope, reader)
+	return s, err
 }
 
 func (s *surveyor) tally(key spec.Key) *tally {
-	t := s.tallies[key]
+	t := s.byKey[key]
 	if t == nil {
-		t = newTally(key, s.Data)
-		s.tallies[key] = t
+		t = &tally{Reading: reading{Key: key, Optional: true}}
+		s.byKey[key] = t
+		s.Tallies = append(s.Tallies, t)
 	}
 	return t
 }
 
-func (s *surveyor) visit(loaded int, record int64) error {
-	s.loaded, s.record = loaded, record
-	err := s.addRecord()
-	if err == nil {
-		return nil
+func (s *surveyor) visit(loaded int, number int64) error {
+	s.at.move(loaded, number)
+	if s.byKey == nil {
+		return s.at.count(&s.Unreadable, s.addValues())
 	}
-	placed := func() *fault.Error { return fault.From(err).At(s.reader.Place(loaded)) }
-	if !fault.From(err).Skippable {
-		return placed()
+	return s.at.count(&s.Unreadable, s.addEntries())
+}
+
+func (s *surveyor) addValues() error {
+	values, err := s.at.reader.Parse(s.at.loaded)
+	if err != nil {
+		return err
 	}
-	s.unreadable.add(record, placed)
+	for i := range values {
+		if err := s.Tallies[i].add(&values[i], s.at); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
-func (s *surveyor) addRecord() error {
-	if s.columns != nil {
-		values, err := s.reader.Parse(s.loaded)
-		for i := 0; i < len(values) && err == nil; i++ {
-			err = s.add(s.columns[i], &values[i])
-		}
+func (s *surveyor) addEntries() error {
+	entries, err := s.at.reader.Entries(s.at.loaded)
+	if err != nil {
 		return err
 	}
-	entries, err := s.reader.Entries(s.loaded)
-	for i := 0; i < len(entries) && err == nil; i++ {
-		err = cmp.Or(s.add(s.tally(entries[i].Key), &entries[i].Value), s.Limits.Features.Check(int64(len(s.tallies))))
+	document := ""
+	for i := range entries {
+		key := entries[i].Key
+		isPath := isPathInto(document, key)
+		if isPath && !s.admitsPath(key) {
+			continue
+		}
+		if !isPath && entries[i].Value.Kind == record.Text {
+			document = key.Name
+		}
+		t := s.tally(key)
+		t.Traits.mark(inDocument, isPath)
+		if err := checkKeyCount(s.at.in, len(s.Tallies)); err != nil {
+			return err
+		}
+		if err := t.add(&entries[i].Value, s.at); err != nil {
+			return err
+		}
+		if err := s.at.count(&t.Unreadable, entries[i].Problem); err != nil {
+			return err
+		}
+		t.Traits.mark(besideImage, hasOtherExtension(entries, i))
 	}
-	return err
+	return nil
 }
 
-// sampled picks about sampleSize records, evenly spread.
-func (s *surveyor) sampled() bool { return s.record%max(s.Data.Len()/sampleSize, 1) == 0 }
+func checkKeyCount(in Input, count int) error {
+	if int64(count) <= in.Limits.Features.Max {
+		return nil
+	}
+	return in.Limits.Features.Exceeded().WithHint(`give "features", and stack columns with a list in "from"`)
+}
 
-func (f *findings) sorted() []*tally {
-	return slices.SortedFunc(maps.Values(f.tallies), func(a, b *tally) int {
-		return cmp.Or(cmp.Compare(a.key.Column, b.key.Column), cmp.Compare(a.key.Name, b.key.Name))
-	})
+// readAll lists every field of the schema.
+func readAll(schema record.Schema) (readings []reading) {
+	for _, field := range schema.Fields {
+		readings = append(readings, reading{Key: field.Key, Optional: true})
+	}
+	return readings
 }

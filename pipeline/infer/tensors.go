@@ -5,42 +5,56 @@ import (
 
 	"batchwell/pipeline/example"
 	"batchwell/pipeline/limit"
+	"batchwell/pipeline/npy"
 	"batchwell/pipeline/tensor"
 )
 
 // dtypeField is the byte with which a serialized tensor begins.
 const dtypeField = 0x08
 
-// tensors sums up the serialized tensors under one key.
+// tensors sums up the encoded tensors under one key.
 type tensors struct {
-	count int64
-	dtype tensor.DType
-	// shape has Varying where the tensors differ. mixed is true if their ranks or dtypes do.
-	shape tensor.Shape
-	mixed bool
+	Count int64
+	DType tensor.DType
+	// Shape has Varying where the tensors differ. Mixed is true if their ranks or dtypes do.
+	Shape tensor.Shape
+	Mixed bool
 }
 
-func (t *tensors) add(value []byte, bound limit.Limit) {
-	if len(value) == 0 || value[0] != dtypeField {
-		return
+func (t *tally) addTensor(value []byte, bound limit.Limit) {
+	switch {
+	case npy.Is(value):
+		t.Arrays.add(npy.Parse(value, bound))
+	case len(value) > 0 && value[0] == dtypeField:
+		t.Serialized.add(example.ParseTensor(value, bound))
 	}
-	if parsed, err := example.ParseTensor(value, bound); err == nil {
-		t.merge(tensors{count: 1, dtype: parsed.DType, shape: parsed.Shape})
+}
+
+func (t *tensors) add(parsed tensor.Tensor, err error) {
+	if err == nil {
+		t.merge(tensors{Count: 1, DType: parsed.DType, Shape: parsed.Shape})
 	}
 }
 
 func (t *tensors) merge(other tensors) {
-	if other.count == 0 {
+	if other.Count == 0 {
 		return
 	}
-	if t.count == 0 {
-		t.dtype, t.shape = other.dtype, slices.Clone(other.shape)
+	if t.Count == 0 {
+		t.DType = other.DType
+		t.Shape = slices.Clone(other.Shape)
 	}
-	t.count += other.count
-	t.mixed = t.mixed || other.mixed || t.dtype != other.dtype || len(t.shape) != len(other.shape)
-	for axis := 0; axis < len(t.shape) && !t.mixed; axis++ {
-		if t.shape[axis] != other.shape[axis] || t.shape[axis] == 0 {
-			t.shape[axis] = tensor.Varying
+	t.Count += other.Count
+	t.Mixed = t.Mixed || other.Mixed || t.DType != other.DType || len(t.Shape) != len(other.Shape)
+	for axis := 0; axis < len(t.Shape) && !t.Mixed; axis++ {
+		if t.Shape[axis] != other.Shape[axis] || t.Shape[axis] == 0 {
+			t.Shape[axis] = tensor.Varying
 		}
 	}
+}
+
+// areAll is true if one feature can read all of the tally's strings as these tensors.
+func (t *tensors) areAll(of *tally) bool {
+	isList := of.Counts.Most > 1 || len(of.Axes) > 0
+	return t.Count > 0 && t.Count == of.Strings && !t.Mixed && (!isList || !t.Shape.Varies())
 }

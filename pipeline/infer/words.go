@@ -11,6 +11,10 @@ var (
 	imageWords  = []string{
 		"image", "images", "img", "imgs", "photo", "photos", "picture", "pictures", "frames", "jpg", "jpeg", "png",
 	}
+	maskWords = []string{
+		"mask", "masks", "seg", "segmentation", "semantic", "label", "labels", "annotation", "annotations", "gt",
+		"trimap", "trimaps",
+	}
 	// splitWords gives the split that each word stands for.
 	splitWords = map[string]string{
 		"train": "train", "training": "train", "trainset": "train",
