@@ -2,6 +2,7 @@ package infer
 
 import (
 	"slices"
+	"strings"
 
 	"batchwell/pipeline/fault"
 )
@@ -44,6 +45,7 @@ func layoutsDiffer(group []*proposal) *fault.Error {
 	}
 	const detail = "the records are of several kinds: each has just one of %s, so the others would be made up"
 	return fault.New(fault.BadData, "missing_key", detail, fault.List(names)).
-		WithHint(`let "files" name records of one kind, with all of a sample's members under one base name; ` +
-			`or give "features", with a "default" for each that may be missing`)
+		WithHint(`let "files" name records of one kind, with all of a sample's members under one base name; `+
+			`or give "features", with "from": %s if these are one thing, or else a "default" for each`,
+			fault.Quote(strings.Join(names, ";")))
 }

@@ -1,0 +1,112 @@
+package pipeline
+
+import (
+	"archive/tar"
+	"encoding/binary"
+	"regexp"
+	"strings"
+	"testing"
+
+	"batchwell/pipeline/fault"
+	"batchwell/pipeline/format/formattest"
+	"batchwell/pipeline/tensor"
+)
+
+// follow expects a spec to be refused, and gives it with old replaced as the error advises.
+// The groups of advice, which must match the error, are $1 and so on in the replacement.
+func (w *world) follow(text, advice, old, replacement string) string {
+	w.Helper()
+	got, err := w.shown(text)
+	if err == nil {
+		w.Fatalf("%s\ngave %s, want a refusal", text, got)
+	}
+	problem := fault.From(err)
+	message := problem.Detail + " " + problem.Hint
+	pattern := regexp.MustCompile(advice)
+	groups := pattern.FindStringSubmatchIndex(message)
+	if groups == nil || !strings.Contains(text, old) {
+		w.Fatalf("%s\n%v\ndoes not advise %s, or the spec lacks %s", text, err, advice, old)
+	}
+	return strings.Replace(text, old, string(pattern.ExpandString(nil, replacement, message, groups)), 1)
+}
+
+func TestHintsLeadToListsInCells(t *testing.T) {
+	w := newWorld(t)
+	w.write("tags.csv", []byte("id,tags\na,sun rain\nb,fog\n"))
+	const tags = `{"files": "tags.csv", "features": {"tags": {"shape": [-1], "vocabulary": {"files": "tags.csv"}}}}`
+	w.expect(w.follow(tags, `add ("separator": ".")`, `"shape"`, `$1, "shape"`), "tags=[[2 1] [0 0]] lengths=[2 1]")
+	w.expect(w.follow(tags, `remove "shape"`, `"shape": [-1],`, ""), "tags=[1 0]")
+
+	w.write("pairs.tsv", []byte("text\tlabels\ngood\t2,10\nbad\t7\n"))
+	const pairs = `{"files": "pairs.tsv"}`
+	w.expect(w.follow(pairs, `lists, give its feature ("separator": ".")`, "}", `, "features": {"labels": {$1}}}`),
+		"labels=[[2 10] [7 0]] lengths=[2 1]")
+	w.expectFeatures(w.follow(pairs, `set csv.decimal to (".")`, "}", `, "csv": {"decimal": $1}}`), "labels", "[2.1 7]")
+}
+
+func TestHintsLeadToExactIntegers(t *testing.T) {
+	w := newWorld(t)
+	w.write("t.csv", []byte("time,id,x\n1700000000001,9007199254740993,0.5\n1700000000002,1,1.5\n"))
+	const times = `{"files": "t.csv", "features": {"x": {"from": ["time", "x"], "dtype": "float32"}}}`
+	w.expect(w.follow(times, `use ("dtype": "\w+")`, `"dtype": "float32"`, "$1"),
+		"x=[[1.700000000001e+12 0.5] [1.700000000002e+12 1.5]]")
+	const ids = `{"files": "t.csv", "features": {"x": {"from": ["id", "x"]}}}`
+	w.expect(w.follow(ids, `^("\w+") holds .* a feature of its own`, `"x": {"from": ["id", "x"]}`, `$1: {}, "x": {}`),
+		"id=[9007199254740993 1] x=[0.5 1.5]")
+}
+
+func TestHintsLeadToARawArraysWidth(t *testing.T) {
+	w := newWorld(t)
+	w.examples("d", fields{"x": [][]byte{tensor.BytesOf([]float32{0.5, 1, 2, 3})}})
+	const narrow = `{"files": "d", "features": {"x": {"raw": {"dtype": "uint8"}, "shape": [2, 2]}}}`
+	w.expect(w.follow(narrow, `set raw.dtype to ("\w+")`, `"uint8"`, "$1"), "x=[[[0.5 1] [2 3]]]")
+}
+
+func TestHintsLeadPastNullInAList(t *testing.T) {
+	w := newWorld(t)
+	w.write("t.csv", []byte("a,b\n3,4\n"))
+	const withNull = `{"files": "t.csv", "features": {"x": {"from": ["a", "b"], "mean": [null, 1]}}}`
+	w.expect(w.follow(withNull, `a mean or offset of (\d)`, "null", "$1"), "x=[[3 3]]")
+}
+
+// planarTIFF is one RGB pixel with a strip for each channel.
+func planarTIFF() []byte {
+	const short, values = 3, 8 + 2 + 9*12 + 4
+	file := []byte("II*\x00\x08\x00\x00\x00\x09\x00")
+	for _, entry := range [][3]uint32{
+		{256, 1, 1}, {257, 1, 1}, {258, 3, values}, {259, 1, 1}, {262, 1, 2},
+		{273, 3, values + 6}, {277, 1, 3}, {279, 3, values + 12}, {284, 1, 2},
+	} {
+		file, _ = binary.Append(file, binary.LittleEndian, []uint32{short<<16 | entry[0], entry[1], entry[2]})
+	}
+	const pixels = values + 18
+	file, _ = binary.Append(file, binary.LittleEndian, []uint16{0, 0, 8, 8, 8, pixels, pixels + 1, pixels + 2, 1, 1, 1})
+	return append(file, 10, 20, 30)
+}
+
+func TestHintsLeadPastAnUnsupportedImage(t *testing.T) {
+	w := newWorld(t)
+	w.write("d/a/planar.tif", planarTIFF())
+	w.write("d/b/plain.png", greyPNG([]byte{7}))
+	w.expectFeatures(w.follow(`{"files": "d"}`, `planar.* set ("on_error": "skip")`, "}", ", $1}"),
+		"image", "[[[[7 7 7]]]]", "label", "[1]")
+}
+
+func TestHintsLeadToTheRightImages(t *testing.T) {
+	w := newWorld(t)
+	w.write("train/1.png", greyPNG([]byte{200}))
+	w.write("val.csv", []byte("file,y\n1.png,0\n"))
+	const advice = `only under ("\w+").*give "features".*"image": \{"dir"`
+	w.expectFeatures(w.follow(`{"files": "val.csv"}`, advice, "}", `, "features": {"file": {"image": {"dir": $1}}}}`),
+		"file", "[[[[200 200 200]]]]")
+}
+
+func TestHintsLeadToAShardsRecords(t *testing.T) {
+	w := newWorld(t)
+	packer := &formattest.World{T: t}
+	w.write("old.tar", packer.Shard(tar.FormatPAX, "0.cls", "3", "1.cls", "4"))
+	w.write("new.tar", packer.Shard(tar.FormatPAX, "2.label", "5", "3.label", "6"))
+	const both = `{"files": ["old.tar", "new.tar"]}`
+	w.expectFeatures(w.follow(both, `let "files" name records of one kind`, `, "new.tar"`, ""), "cls", "[3 4]")
+	w.expect(w.follow(both, `("from": "[a-z;]+")`, "}", `, "features": {"y": {$1}}}`), "y=[3 4 5 6]")
+}
