@@ -24,7 +24,7 @@ func ImageColumns(ctx context.Context, in Input) ([]spec.Key, error) {
 	if err != nil {
 		return nil, err
 	}
-	search := newFolderSearch(in, in.Data.Describe().FirstFile)
+	search := folderSearch{in: in, table: in.Data.Describe().FirstFile}
 	var columns []spec.Key
 	for i, head := range heads {
 		found := head.endLikeImages()

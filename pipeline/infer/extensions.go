@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"batchwell/pipeline/finder"
+	"batchwell/pipeline/listing"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 )
@@ -13,7 +13,7 @@ import (
 func imageRole(key spec.Key) (role string, ok bool) {
 	end := strings.LastIndexByte(key.Name, '.') + 1
 	extension := key.Name[end:]
-	return key.Name[:end], len(extension) <= len("jpeg") && finder.IsImageName("."+extension)
+	return key.Name[:end], len(extension) <= len("jpeg") && listing.IsImageName("."+extension)
 }
 
 // hasOtherExtension reports whether an entry is one of several images of its role.

@@ -4,12 +4,12 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/finder"
+	"batchwell/pipeline/listing"
 	"batchwell/pipeline/storage"
 )
 
@@ -26,8 +26,6 @@ const (
 type folderSearch struct {
 	in    Input
 	table string
-	// children has the folders in each that has been listed.
-	children map[string][]string
 }
 
 // match is what one folder holds of some names.
@@ -36,10 +34,6 @@ type match struct {
 	// files has each name's image, or the zero value.
 	files []storage.Info
 	count int
-}
-
-func newFolderSearch(in Input, table string) *folderSearch {
-	return &folderSearch{in: in, table: table, children: map[string][]string{}}
 }
 
 func (s *folderSearch) findsAny(ctx context.Context, names []string) (bool, error) {
@@ -57,7 +51,11 @@ func (s *folderSearch) below(ctx context.Context, names []string) ([]match, erro
 	if err != nil {
 		return nil, err
 	}
-	beneath, err := s.descend(ctx, s.foldersIn(ctx, own), names, func(string) bool { return true })
+	children, err := s.foldersIn(ctx, own)
+	if err != nil {
+		return nil, err
+	}
+	beneath, err := s.descend(ctx, children, names, func(string) bool { return true })
 	return withoutRepeats(append(matches, beneath...)), err
 }
 
@@ -73,13 +71,14 @@ func (s *folderSearch) beside(ctx context.Context, names []string) ([]match, err
 	if err != nil {
 		return nil, err
 	}
-	var siblings []string
-	for _, dir := range s.foldersIn(ctx, parent) {
-		_, err := s.in.Tree.Stat(ctx, dir+"/"+path.Base(s.table))
-		if err != nil {
-			siblings = append(siblings, dir)
-		}
+	siblings, err := s.foldersIn(ctx, parent)
+	if err != nil {
+		return nil, err
 	}
+	siblings = slices.DeleteFunc(siblings, func(dir string) bool {
+		_, err := s.in.Lister.Tree().Stat(ctx, listing.Join(dir, path.Base(s.table)))
+		return err == nil
+	})
 	beneath, err := s.descend(ctx, siblings, names, func(dir string) bool {
 		name := path.Base(dir)
 		return hasWord(name, imageWords) || splitOf([]string{name}) != ""
@@ -87,7 +86,7 @@ func (s *folderSearch) beside(ctx context.Context, names []string) ([]match, err
 	return withoutRepeats(append(matches, beneath...)), err
 }
 
-// descend tries folders level by level. It does not list one that holds some of the images, which may be huge.
+// descend tries folders level by level. It does not enter one that holds some of the images.
 func (s *folderSearch) descend(
 	ctx context.Context, level, names []string, enters func(dir string) bool,
 ) (all []match, err error) {
@@ -102,28 +101,33 @@ func (s *folderSearch) descend(
 		var next []string
 		for _, dir := range level {
 			matched := slices.ContainsFunc(matches, func(m match) bool { return m.dir == dir })
-			if depth < levelsBelow && len(next) < room && !matched && enters(dir) {
-				next = append(next, s.foldersIn(ctx, dir)...)
+			if depth == levelsBelow || len(next) >= room || matched || !enters(dir) {
+				continue
 			}
+			children, err := s.foldersIn(ctx, dir)
+			if err != nil {
+				return nil, err
+			}
+			next = append(next, children...)
 		}
 		level = next[:min(len(next), max(room, 0))]
 	}
 	return all, nil
 }
 
-func (s *folderSearch) foldersIn(ctx context.Context, dir string) []string {
-	folders, known := s.children[dir]
-	if known {
-		return folders
-	}
-	entries, _ := s.in.Tree.List(ctx, dir) // A folder that cannot be listed has no candidates.
-	for _, entry := range entries {
-		if entry.Dir && len(folders) < maxFolders && !strings.HasPrefix(path.Base(entry.Path), ".") {
-			folders = append(folders, entry.Path)
+// foldersIn takes a folder that cannot be listed to have none.
+func (s *folderSearch) foldersIn(ctx context.Context, dir string) (folders []string, err error) {
+	err = s.in.Lister.Subfolders(dir).View(ctx, func(names listing.Names) {
+		for _, row := range names.Rows {
+			if len(folders) < maxFolders && !listing.IsHidden(names.Table.Name(row)) {
+				folders = append(folders, names.Table.Path(row))
+			}
 		}
+	})
+	if isOutage(err) {
+		return nil, err
 	}
-	s.children[dir] = folders
-	return folders
+	return folders, nil
 }
 
 // probe gives the folders that hold any of the names.
@@ -143,13 +147,13 @@ func (s *folderSearch) probe(ctx context.Context, dirs, names []string) ([]match
 
 func (s *folderSearch) lookUp(ctx context.Context, dir string, names []string) (match, error) {
 	found := match{dir: dir, files: make([]storage.Info, len(names))}
-	images := finder.NewImageFinder(s.in.Tree, dir)
+	images := finder.New(s.in.Lister, []string{dir})
 	for i, name := range names {
 		file, err := images.Find(ctx, []byte(name))
 		if isOutage(err) {
 			return found, err
 		}
-		if err == nil && finder.IsImageName(file.Path) {
+		if err == nil && listing.IsImageName(file.Path) {
 			found.files[i] = file
 			found.count++
 		}

@@ -17,6 +17,7 @@ import (
 	"batchwell/pipeline/example"
 	"batchwell/pipeline/format/formattest"
 	"batchwell/pipeline/format/tfrecord"
+	"batchwell/pipeline/listing"
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/picture"
 	"batchwell/pipeline/spec"
@@ -71,7 +72,8 @@ func (w *world) input(request string) (Input, *spec.Spec) {
 		Progress: func(_, _ int64) { w.passed.Store(true) },
 	}
 	config := w.Config
-	return Input{Data: source, Scanner: scanner, Tree: config.Tree, Derived: config.Derived, Limits: config.Limits}, s
+	lister := listing.New(config.Tree, config.Keep, config.Limits.Files)
+	return Input{Data: source, Scanner: scanner, Lister: lister, Derived: config.Derived, Limits: config.Limits}, s
 }
 
 func (w *world) run(request string) *Report {

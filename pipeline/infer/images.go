@@ -102,7 +102,7 @@ func (at *position) sampleFile(file storage.Info, images *Images, notImages *fla
 	if err != nil {
 		return err
 	}
-	err = at.in.Tree.Blob(file).Read(at.ctx, storage.Range{Dst: encoded})
+	err = at.in.Lister.Tree().Blob(file).Read(at.ctx, storage.Range{Dst: encoded})
 	if err == nil && !imaging.IsImage(encoded) {
 		err = notAnImage(encoded).At(fault.Place{File: file.Path})
 	}

@@ -79,7 +79,7 @@ func Run(ctx context.Context, in Input, given *spec.Spec) (*Report, error) {
 
 func (r *Report) proposeEach(ctx context.Context, in Input, found *survey) ([]*proposal, error) {
 	fields := fieldsOf(in.Data.Schema())
-	search := newFolderSearch(in, in.Data.Describe().FirstFile)
+	search := &folderSearch{in: in, table: in.Data.Describe().FirstFile}
 	var proposals []*proposal
 	for _, t := range joinExtensions(found.Tallies) {
 		p := &proposal{tally: t, field: fields[t.Reading.Key]}

@@ -95,7 +95,8 @@ func chooseForAllTables(
 	if err != nil {
 		return first, err
 	}
-	last, err := newFolderSearch(in, table).choose(ctx, key, names)
+	nearLast := folderSearch{in: in, table: table}
+	last, err := nearLast.choose(ctx, key, names)
 	if first.dirs == nil || last.dirs == nil || slices.Equal(first.dirs, last.dirs) {
 		return first, err
 	}
@@ -128,7 +129,7 @@ func imageFilesOf(ctx context.Context, in Input, key spec.Key, chosen choice) (*
 	}
 	slices.Sort(folders)
 	for _, dir := range slices.Compact(folders) {
-		folder, err := in.Tree.Stat(ctx, dir)
+		folder, err := in.Lister.Tree().Stat(ctx, dir)
 		if err != nil {
 			return nil, err
 		}
@@ -140,7 +141,7 @@ func imageFilesOf(ctx context.Context, in Input, key spec.Key, chosen choice) (*
 }
 
 func visitImageFiles(ctx context.Context, in Input, key spec.Key, dirs []string) (*imageFiles, error) {
-	images := finder.NewImageFinder(in.Tree, dirs[0])
+	images := finder.New(in.Lister, dirs)
 	var parts []*imageFiles
 	err := in.Scanner.Run(ctx, in.Data, func(scope stream.Scope) (stream.Visitor, error) {
 		reader, err := in.Data.NewReader([]spec.Key{key}, []bool{true})
@@ -159,7 +160,7 @@ func visitImageFiles(ctx context.Context, in Input, key spec.Key, dirs []string)
 	return all, err
 }
 
-func (f *imageFiles) add(images *finder.ImageFinder, at *position) error {
+func (f *imageFiles) add(images *finder.Finder, at *position) error {
 	values, err := at.reader.Parse(at.loaded)
 	if err != nil || values[0].Len() == 0 {
 		return nil //nolint:nilerr // The survey has counted unreadable records.

@@ -22,6 +22,7 @@ func TestImagesAreFoundInTheirOwnFolder(t *testing.T) {
 		{"labels.csv", ".", "."},
 		{"set/labels.csv", "set/a/b/c", "set/a/b/c"},
 		{"labels.csv", "images masks", "images"},
+		{"labels.csv", "images[raw]", "images[raw]"},
 		{"train_labels.csv", "train test", "train"},
 		{"test.csv", "train test/images/all", "test/images/all"},
 		{"dev.csv", "train2017 val2017", "val2017"},

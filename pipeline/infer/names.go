@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"batchwell/pipeline/finder"
+	"batchwell/pipeline/listing"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 )
@@ -35,7 +35,7 @@ func (s *nameSample) add(key spec.Key, slot int, v *record.Value) {
 	}
 	name := string(cell)
 	_, isNumber := v.Notation.Float(cell)
-	hasExtension := finder.IsImageName(name)
+	hasExtension := listing.IsImageName(name)
 	s.Cells++
 	s.Extensions += oneIf(hasExtension)
 	s.Numbers += oneIf(isNumber)
