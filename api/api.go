@@ -14,13 +14,11 @@ import (
 	"batchwell/pipeline"
 	"batchwell/pipeline/limit"
 	"batchwell/pipeline/registry"
-	"batchwell/pipeline/storage"
 )
 
 // Config is what a Server is made of.
 type Config struct {
 	Engine   *pipeline.Engine
-	Tree     *storage.Tree
 	Registry *registry.Registry
 	Metrics  *metrics.Metrics
 	Log      *slog.Logger
@@ -47,9 +45,8 @@ type Server struct {
 	Config
 	loopback bool
 
-	streams  *semaphore.Weighted
-	bodies   *semaphore.Weighted
-	listings *semaphore.Weighted
+	streams *semaphore.Weighted
+	bodies  *semaphore.Weighted
 	// watched has the ids of the datasets whose indexing is being waited for.
 	watched sync.Map
 
@@ -62,10 +59,9 @@ type Server struct {
 // New makes a server. Serve runs it.
 func New(config Config) *Server {
 	s := &Server{
-		Config:   config,
-		streams:  semaphore.NewWeighted(config.Limits.Streams.Max),
-		bodies:   semaphore.NewWeighted(config.Limits.Body.Max),
-		listings: semaphore.NewWeighted(maxListings),
+		Config:  config,
+		streams: semaphore.NewWeighted(config.Limits.Streams.Max),
+		bodies:  semaphore.NewWeighted(config.Limits.Body.Max),
 	}
 	s.serving, s.drain = context.WithCancelCause(context.Background())
 	return s

@@ -197,4 +197,10 @@ func TestFiles(t *testing.T) {
 	same(t, "the second page", list("path=many&after=0999"), filesPage{Entries: []fileView{last}, Total: 1001})
 	r.refused(http.StatusForbidden, "GET /v1/files?path=..", "")
 	r.refused(http.StatusNotFound, "GET /v1/files?path=few", "")
+	r.refused(http.StatusUnprocessableEntity, "GET /v1/files?path=many/0001", "")
+
+	r.writeFile("many/1000", "longer")
+	r.writeFile("many/1001", "")
+	after := list("path=many&after=0999").Entries
+	same(t, "the page after changes", []any{len(after), after[0].Size}, "[2 6]")
 }

@@ -3,18 +3,12 @@ package api
 import (
 	"context"
 	"net/http"
-	"path"
-	"slices"
-	"strings"
 
-	"batchwell/pipeline/storage"
+	"batchwell/pipeline/fault"
+	"batchwell/pipeline/listing"
 )
 
-const (
-	filesPerPage = 1000
-	// maxListings bounds the folders whose whole listing is in memory at once.
-	maxListings = 2
-)
+const filesPerPage = 1000
 
 type fileView struct {
 	Name string `json:"name"`
@@ -36,36 +30,49 @@ func (s *Server) listFiles(c *call) error {
 	if err := c.parseQuery(parameters{"path": text(&dir), "after": text(&after)}); err != nil {
 		return err
 	}
-	page, err := s.pageOfFiles(c.ctx, dir, after)
+	ctx, cancel := context.WithTimeout(c.ctx, s.IndexWait)
+	defer cancel()
+	page, err := s.pageOfFiles(ctx, dir, after)
 	if err != nil {
 		return err
 	}
 	return c.sendJSON(http.StatusOK, page)
 }
 
-func (s *Server) pageOfFiles(ctx context.Context, dir, after string) (filesPage, error) {
-	if err := s.listings.Acquire(ctx, 1); err != nil {
-		return filesPage{}, err
-	}
-	defer s.listings.Release(1)
-	infos, err := s.Tree.List(ctx, dir)
-	if err != nil {
-		return filesPage{}, err
-	}
-	page := filesPage{Entries: []fileView{}, Total: len(infos)}
-	first, found := slices.BinarySearchFunc(infos, after, func(info storage.Info, name string) int {
-		return strings.Compare(path.Base(info.Path), name)
+func (s *Server) pageOfFiles(ctx context.Context, dir, after string) (page filesPage, err error) {
+	lister := s.Engine.Lister()
+	found := false
+	viewErr := lister.Folder(dir).View(ctx, func(names listing.Names) {
+		found = len(names.Dirs) > 0
+		page, err = pageOf(names, after)
 	})
+	if viewErr != nil {
+		return page, viewErr
+	}
 	if found {
-		first++
+		return page, err
 	}
-	infos = infos[first:]
-	if len(infos) > filesPerPage {
-		infos = infos[:filesPerPage]
-		page.Next = path.Base(infos[filesPerPage-1].Path)
+	if _, err := lister.Tree().Stat(ctx, dir); err != nil {
+		return page, err
 	}
-	for _, info := range infos {
-		page.Entries = append(page.Entries, fileView{path.Base(info.Path), info.Path, info.Dir, info.Size})
+	return page, fault.New(fault.BadData, "not_a_folder", "%s is a file, not a folder", fault.Quote(dir)).
+		WithHint("list the folder that holds it")
+}
+
+func pageOf(names listing.Names, after string) (filesPage, error) {
+	page := filesPage{Entries: []fileView{}, Total: len(names.Rows)}
+	rows := names.Rows[names.From(after)+len(names.Named(after)):]
+	if len(rows) > filesPerPage {
+		rows = rows[:filesPerPage]
+		page.Next = names.Table.Name(rows[filesPerPage-1])
+	}
+	for _, row := range rows {
+		info, err := names.Table.Stat(row)
+		if err == nil {
+			page.Entries = append(page.Entries, fileView{names.Table.Name(row), info.Path, info.Dir, info.Size})
+		} else if fault.From(err).Kind != fault.Changed { // A file may have gone since it was listed.
+			return page, err
+		}
 	}
 	return page, nil
 }

@@ -87,10 +87,10 @@ func startIn(t *testing.T, stateDir string, adjust ...func(*Config)) *testServer
 		change(&config)
 	}
 	dir := state.Open(stateDir, config.Limits.Inflated)
-	config.Tree = must(storage.Open([]string{demoDir, r.dataDir}, storage.Options{}))
+	tree := must(storage.Open([]string{demoDir, r.dataDir}, storage.Options{}))
 	config.Registry, _ = registry.Open(dir, config.Limits.Datasets)
 	config.Engine = must(pipeline.New(pipeline.Config{
-		Tree: config.Tree, State: dir, Limits: config.Limits, Workers: 2, MemoryLimit: 2 << 30, Metrics: config.Metrics,
+		Tree: tree, State: dir, Limits: config.Limits, Workers: 2, MemoryLimit: 2 << 30, Metrics: config.Metrics,
 	}))
 	config.Metrics.Watch(config.Engine.Stats)
 	r.Server = New(config)
@@ -107,7 +107,7 @@ func startIn(t *testing.T, stateDir string, adjust ...func(*Config)) *testServer
 			t.Error(err)
 		}
 		config.Engine.Close()
-		config.Tree.Close()
+		tree.Close()
 	})
 	t.Cleanup(r.stop)
 	must(http.Head(r.url + "/healthz")).Body.Close() // Serve has begun.

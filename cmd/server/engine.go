@@ -132,7 +132,6 @@ func (e *engine) newServer(dir *state.Dir, config api.Config) *api.Server {
 	e.config.Metrics.Watch(e.Stats)
 	e.config.Metrics.SetBuild(version, imaging.DecoderName(), cpu.Chosen.String())
 	config.Engine = e.Engine
-	config.Tree = e.config.Tree
 	config.Registry = specs
 	config.Metrics = e.config.Metrics
 	config.Limits = e.config.Limits
