@@ -33,5 +33,5 @@ func TestScatteredImagesOfTwoKindsAreOneFeature(t *testing.T) {
 	w.write("out/0_stats.json", []byte(`{"count": 2}`))
 	w.expect(`{"files": "out", "batch": {"size": 2}, "features": {
 		"image": {"from": "jpg;png", "image": {"channels": 1}}, "cls": {"dtype": "int64"}}}`,
-		"cls=[4 5] image=[[[[10]]] [[[20]]]]")
+		"cls=[4 5] image=[[[[10]]] [[[20]]]] lengths=[[1 1] [1 1]]")
 }

@@ -116,6 +116,9 @@ func (f *Feature) addLists(message []byte, start int) bool {
 			f.Ints = f.Ints[:min(start, len(f.Ints))]
 		}
 		f.Kind = Kind(number)
+		if f.Kind == Bytes {
+			list = f.addShortStrings(list)
+		}
 		for len(list) > 0 {
 			var ok bool
 			list, ok = f.addValues(list)
@@ -126,6 +129,25 @@ func (f *Feature) addLists(message []byte, start int) bool {
 		message = rest
 	}
 	return true
+}
+
+// addShortStrings reads on while a list's values have one byte of length, as words do, and there is room.
+func (f *Feature) addShortStrings(list []byte) (rest []byte) {
+	const tag = 1<<3 | byte(protowire.BytesType)
+	values := f.Bytes
+	most := len(values) + int(f.room/sliceSize)
+	at := 0
+	for at+1 < len(list) && list[at] == tag && list[at+1] < 0x80 && len(values) < most {
+		end := at + 2 + int(list[at+1])
+		if end > len(list) {
+			break
+		}
+		values = append(values, list[at+2:end:end])
+		at = end
+	}
+	f.spend((len(values) - len(f.Bytes)) * sliceSize)
+	f.Bytes = values
+	return list[at:]
 }
 
 // addValues reads a list's first field: a packed run, or one value.

@@ -90,16 +90,18 @@ func (r *Request) tellFormat(ctx context.Context) error {
 func (r *Request) CheckContent(path string, head []byte) error {
 	found := r.identify(head)
 	stated := r.Options.Format != ""
+	mayBeOwn := r.Options.hasCSV() || r.Format.Name() != tableFormat && !IsText(head)
 	switch {
 	case found.format == r.Format, stated && found.Certainty <= Possible:
 		return nil
-	case found.format == nil && !found.sure() && (r.Options.hasCSV() || r.Format.Name() != tableFormat && !IsText(head)):
+	case found.format == nil && !found.sure() && mayBeOwn:
 		// The format's own reader says best what is wrong with it.
 		return nil
 	case found.format == nil:
 		return r.unreadable(found)
 	case stated:
-		return fault.New(fault.BadData, "wrong_format", `"format" is %q, but the file is %s`, r.Format.Name(), found.What).
+		return fault.New(fault.BadData, "wrong_format",
+			`"format" is %q, but the file is %s`, r.Format.Name(), found.What).
 			WithHint(`remove "format", or leave this file out of "files"`)
 	}
 	return MixedFormats(path, found.What, r.teller, "of the format "+r.Format.Name())

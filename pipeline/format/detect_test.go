@@ -153,3 +153,12 @@ func TestAFolderOfTablesSuggestsAPattern(t *testing.T) {
 	_, err = w.TryOpen("tfrecord", nil, "set")
 	w.Refusal(err, "wrong_format", "a.csv")
 }
+
+func TestAPatternThatMatchesFilesAndAFolderReadsOnlyTheFiles(t *testing.T) {
+	w := formattest.NewWorld(t)
+	w.Write("set/a", formattest.Numbered(0, 2, 0))
+	w.Write("set/old/a", formattest.Numbered(2, 1, 0))
+	if got, both := w.Open("set/*").Len(), w.Open("set/a", "set/old").Len(); got != 2 || both != 3 {
+		t.Errorf("%d records, and %d with the folder named", got, both)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/storage"
@@ -89,12 +90,21 @@ func familyOf(name string) string {
 	base := path.Base(name)
 	extension := path.Ext(base)
 	if extension == "" {
-		return digits.ReplaceAllString(storage.EscapePattern(base), "*")
+		return anyDigits(base)
 	}
 	if extension == ".gz" {
 		extension = path.Ext(strings.TrimSuffix(base, extension)) + extension
 	}
-	return "*" + digits.ReplaceAllString(storage.EscapePattern(extension), "*")
+	return "*" + anyDigits(extension)
+}
+
+// anyDigits is a pattern for text with any numbers in place of its own.
+func anyDigits(text string) string {
+	// This is asked of every file, and most extensions are only letters.
+	if !strings.ContainsFunc(text, func(c rune) bool { return c != '.' && !unicode.IsLetter(c) }) {
+		return text
+	}
+	return digits.ReplaceAllString(storage.EscapePattern(text), "*")
 }
 
 // takeShards refuses shards of several splits, which would train on the test set.
@@ -103,11 +113,13 @@ func (r *Request) takeShards(found shards) error {
 		return err
 	}
 	first := r.Files[0]
+	split := splitOf(first.Path)
 	for _, other := range r.Files {
-		if splitOf(other.Path) == splitOf(first.Path) {
+		if splitOf(other.Path) == split {
 			continue
 		}
-		return fault.New(fault.BadData, "several_splits", "the folder holds shards of several splits, such as %s and %s",
+		return fault.New(fault.BadData, "several_splits",
+			"the folder holds shards of several splits, such as %s and %s",
 			fault.Quote(first.Path), fault.Quote(other.Path)).
 			WithHint(`name the shards of one split, as in "files": %q`, r.patternFor(found.files))
 	}

@@ -158,7 +158,8 @@ func (w *World) Refusal(err error, code string, parts ...string) fault.Error {
 // Numbered makes a TFRecord file whose ids count from first, each with padding bytes.
 func Numbered(first, count int64, padding int) (file []byte) {
 	for id := first; id < first+count; id++ {
-		file = tfrecord.Append(file, example.Marshal(map[string]any{"id": []int64{id}, "pad": [][]byte{make([]byte, padding)}}))
+		file = tfrecord.Append(file,
+			example.Marshal(map[string]any{"id": []int64{id}, "pad": [][]byte{make([]byte, padding)}}))
 	}
 	return file
 }
