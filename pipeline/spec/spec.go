@@ -17,13 +17,8 @@ type Spec struct {
 	Batch      Batch               `json:"batch,omitzero"`
 }
 
-// The values of Spec.Format, Spec.OnError, Batch.Mode and Batch.Remainder.
+// The values of Spec.OnError, Batch.Mode and Batch.Remainder.
 const (
-	FormatTFRecord = "tfrecord"
-	FormatCSV      = "csv"
-	FormatFolder   = "folder"
-	FormatTar      = "tar"
-
 	OnErrorFail = "fail"
 	OnErrorSkip = "skip"
 
