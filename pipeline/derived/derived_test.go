@@ -52,12 +52,14 @@ func writing(content []byte, calls *atomic.Int64) WriteFunc {
 }
 
 var damages = map[string]func(stored []byte) []byte{
-	"a byte":        func(b []byte) []byte { b[len(b)/2] ^= 1; return b },
-	"a cut page":    func(b []byte) []byte { return b[:len(b)-7] },
-	"a lost page":   func(b []byte) []byte { return b[:2*pageSize] },
-	"nothing left":  func([]byte) []byte { return nil },
-	"zeros":         func(b []byte) []byte { return make([]byte, len(b)) },
-	"swapped pages": func(b []byte) []byte { return slices.Concat(b[pageSize:2*pageSize], b[:pageSize], b[2*pageSize:]) },
+	"a byte":       func(b []byte) []byte { b[len(b)/2] ^= 1; return b },
+	"a cut page":   func(b []byte) []byte { return b[:len(b)-7] },
+	"a lost page":  func(b []byte) []byte { return b[:2*pageSize] },
+	"nothing left": func([]byte) []byte { return nil },
+	"zeros":        func(b []byte) []byte { return make([]byte, len(b)) },
+	"swapped pages": func(b []byte) []byte {
+		return slices.Concat(b[pageSize:2*pageSize], b[:pageSize], b[2*pageSize:])
+	},
 }
 
 func damage(path string, change func([]byte) []byte) {

@@ -72,7 +72,8 @@ func (f *File) openSound(ctx context.Context, ranges []storage.Range) (*pages, e
 }
 
 func unsound(cause error) error {
-	return fault.New(fault.Unavailable, "state_unreadable", "a file in the state folder does not read as it was written").
+	return fault.New(fault.Unavailable, "state_unreadable",
+		"a file in the state folder does not read as it was written").
 		WithHint("try again; if this goes on, start the server with --state-dir on a sound disk").WithCause(cause)
 }
 
