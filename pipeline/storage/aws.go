@@ -2,132 +2,139 @@ package storage
 
 import (
 	"cmp"
+	"context"
 	"errors"
-	"fmt"
 	"net/http"
+	"net/netip"
+	"net/url"
 	"os"
-	"path/filepath"
-	"strings"
-	"time"
 
-	"github.com/minio/minio-go/v7/pkg/credentials"
-	"gopkg.in/ini.v1"
-
-	"batchwell/pipeline/fault"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
+	"github.com/aws/aws-sdk-go-v2/credentials/endpointcreds"
+	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
+	"github.com/aws/smithy-go/logging"
 )
 
-// rereadKeysAfter lets keys in a file be rotated under a running server.
-const rereadKeysAfter = time.Minute
+// defaultRegion is for STS and for stores other than AWS, which need some region in a signature.
+const defaultRegion = "us-east-1"
 
-// awsSettings are what the AWS variables and the profile in the AWS files say.
+var errRoleNotAllowed = errors.New("the machine's role is not to be used")
+
+// awsSettings are what the AWS variables and files say.
 type awsSettings struct {
-	endpoint, region, caBundle string
-	hasProfile                 bool
+	aws.Config
+	env     config.EnvConfig
+	profile config.SharedConfig
 }
 
-func loadAWSSettings() (awsSettings, error) {
-	home, _ := os.UserHomeDir()
-	files, err := ini.LoadSources(ini.LoadOptions{Loose: true, AllowNestedValues: true},
-		readIfPresent(cmp.Or(os.Getenv("AWS_CONFIG_FILE"), filepath.Join(home, ".aws", "config"))),
-		readIfPresent(cmp.Or(os.Getenv("AWS_SHARED_CREDENTIALS_FILE"), filepath.Join(home, ".aws", "credentials"))))
-	if err != nil { // its text quotes the line, which may hold a key
-		return awsSettings{}, errors.New("the AWS config or credentials file is malformed: expected [profile] and name = value lines")
-	}
-	name := cmp.Or(os.Getenv("AWS_PROFILE"), "default")
-	found := files.HasSection(name) || files.HasSection("profile "+name)
-	if !found && name != "default" {
-		return awsSettings{}, fmt.Errorf("AWS_PROFILE is %q, but no readable AWS config or credentials file has that profile", name)
-	}
-	setting := func(key string) string {
-		return cmp.Or(files.Section(name).Key(key).String(), files.Section("profile "+name).Key(key).String())
-	}
-	ofService := nestedValue(files.Section("services "+setting("services")).Key("s3"), "endpoint_url")
-	return awsSettings{
-		endpoint:   cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), ofService, setting("endpoint_url")),
-		region:     cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), setting("region")),
-		caBundle:   cmp.Or(os.Getenv("AWS_CA_BUNDLE"), setting("ca_bundle")),
-		hasProfile: found,
-	}, nil
-}
-
-func readIfPresent(path string) []byte {
-	content, _ := os.ReadFile(path)
-	return content
-}
-
-func nestedValue(key *ini.Key, name string) string {
-	for _, line := range key.NestedValues() {
-		if found, value, _ := strings.Cut(line, "="); strings.TrimSpace(found) == name {
-			return strings.TrimSpace(value)
-		}
-	}
-	return ""
-}
-
-// keychain takes keys from the first source that has some, or signs nothing.
-// Unlike minio's chain it reports a source that fails, and does not parse the
-// AWS files again for every request.
-type keychain struct {
-	sources []keySource
-	expires time.Time
-}
-
-type keySource struct {
-	name string
-	credentials.Provider
-}
-
-func newKeychain(s awsSettings, instanceRole bool) *credentials.Credentials {
-	k := &keychain{sources: []keySource{{"the AWS variables", &credentials.EnvAWS{}}}}
-	if s.hasProfile {
-		k.sources = append(k.sources, keySource{"the AWS profile", &credentials.FileAWSCredentials{}})
-	}
-	if instanceRole {
-		k.sources = append(k.sources, keySource{"the instance role", newInstanceRole()})
-	}
-	return credentials.New(k)
-}
-
-func newInstanceRole() *credentials.IAM {
-	transport := &http.Transport{DisableKeepAlives: true}
-	role := &credentials.IAM{Client: &http.Client{Transport: transport, Timeout: 5 * time.Second}}
-	switch {
-	case os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE") != "":
-		transport.Proxy = http.ProxyFromEnvironment
-	case os.Getenv("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI")+os.Getenv("AWS_CONTAINER_CREDENTIALS_FULL_URI") == "":
-		role.Endpoint = os.Getenv("AWS_EC2_METADATA_SERVICE_ENDPOINT")
-	}
-	return role
-}
-
-func (k *keychain) Retrieve() (credentials.Value, error) { return k.RetrieveWithCredContext(nil) }
-
-func (k *keychain) RetrieveWithCredContext(cc *credentials.CredContext) (credentials.Value, error) {
-	keys, err := k.find(cc)
+// loadAWSSettings sends no request. Unless instanceRole is set, its
+// credentials never ask for the role of the machine, container or pod.
+func loadAWSSettings(ctx context.Context, instanceRole bool) (*awsSettings, error) {
+	env, err := config.NewEnvConfig()
 	if err != nil {
-		return keys, err
+		return nil, err
 	}
-	lasts := rereadKeysAfter
-	if !keys.Expiration.IsZero() {
-		lasts = time.Until(keys.Expiration) / 2
+	s := &awsSettings{env: env}
+	options := []func(*config.LoadOptions) error{
+		config.WithDefaultRegion(defaultRegion),
+		config.WithDefaultsMode(aws.DefaultsModeStandard), // "auto" would ask the metadata service
+		config.WithLogger(logging.Nop{}),
+		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(bypassProxyForMetadata)),
+		config.WithAssumeRoleCredentialOptions(s.requoteSourceProcess),
 	}
-	k.expires = time.Now().Add(lasts)
-	return keys, nil
+	if !instanceRole {
+		options = append(options, withoutMetadata)
+	}
+	if !instanceRole && env.WebIdentityTokenFilePath != "" && !env.Credentials.HasKeys() {
+		err = s.loadWithoutPodRole(ctx, options)
+	} else {
+		s.Config, err = config.LoadDefaultConfig(ctx, options...)
+	}
+	for _, source := range s.ConfigSources {
+		profile, ok := source.(config.SharedConfig)
+		if ok {
+			s.profile = profile
+		}
+	}
+	return s, err
 }
 
-func (k *keychain) find(cc *credentials.CredContext) (credentials.Value, error) {
-	for _, source := range k.sources {
-		keys, err := source.RetrieveWithCredContext(cc)
-		if err != nil || (keys.AccessKeyID == "") != (keys.SecretAccessKey == "") {
-			// The error's text is dropped: it may quote a key.
-			return credentials.Value{}, fault.New(fault.Unavailable, "store_credentials", "no keys for the object store could be had from %s", source.name).
-				WithHint("give the server both an access key id and a secret key, or renew its login or role")
-		}
-		if keys.AccessKeyID != "" {
-			return keys, nil
-		}
+// loadWithoutPodRole names the profile, which makes the SDK pass over the variables.
+func (s *awsSettings) loadWithoutPodRole(ctx context.Context, options []func(*config.LoadOptions) error) (err error) {
+	profile := config.WithSharedConfigProfile(cmp.Or(s.env.SharedConfigProfile, config.DefaultSharedConfigProfile))
+	s.Config, err = config.LoadDefaultConfig(ctx, append(options, profile)...)
+	_, missing := errors.AsType[config.SharedConfigProfileNotExistError](err)
+	if missing && s.env.SharedConfigProfile == "" {
+		none := aws.CredentialsProviderFunc(refuseRole)
+		s.Config, err = config.LoadDefaultConfig(ctx, append(options, config.WithCredentialsProvider(none))...)
 	}
-	return credentials.Value{SignerType: credentials.SignatureAnonymous}, nil
+	return err
 }
 
-func (k *keychain) IsExpired() bool { return !time.Now().Before(k.expires) }
+func refuseRole(context.Context) (aws.Credentials, error) {
+	return aws.Credentials{}, errRoleNotAllowed
+}
+
+func withoutMetadata(o *config.LoadOptions) error {
+	o.EC2RoleCredentialOptions = func(machine *ec2rolecreds.Options) { machine.Client = noMetadata{} }
+	o.EndpointCredentialOptions = func(container *endpointcreds.Options) {
+		container.HTTPClient = noMetadata{}
+		container.Retryer = aws.NopRetryer{}
+		container.AuthorizationTokenProvider = nil
+	}
+	return nil
+}
+
+// noMetadata stands in for the clients of the machine's and the container's metadata services.
+type noMetadata struct{}
+
+func (noMetadata) Do(*http.Request) (*http.Response, error) { return nil, errRoleNotAllowed }
+
+func (noMetadata) GetMetadata(
+	context.Context, *imds.GetMetadataInput, ...func(*imds.Options),
+) (*imds.GetMetadataOutput, error) {
+	return nil, errRoleNotAllowed
+}
+
+var metadataIPv6 = netip.MustParsePrefix("fd00:ec2::/32")
+
+// bypassProxyForMetadata keeps a proxy from answering with the role of its own machine.
+func bypassProxyForMetadata(transport *http.Transport) {
+	proxyFor := transport.Proxy
+	transport.Proxy = func(r *http.Request) (*url.URL, error) {
+		address, err := netip.ParseAddr(r.URL.Hostname())
+		if err == nil && (address.IsLinkLocalUnicast() || metadataIPv6.Contains(address)) {
+			return nil, nil
+		}
+		return proxyFor(r)
+	}
+}
+
+// endpoint is "" if none is set.
+func (s *awsSettings) endpoint(ctx context.Context) string {
+	ignored, _, _ := config.GetIgnoreConfiguredEndpoints(ctx, s.ConfigSources)
+	if ignored {
+		return ""
+	}
+	ofService, _, _ := s.profile.GetServiceBaseEndpoint(ctx, "S3")
+	return cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), s.env.BaseEndpoint, ofService, s.profile.BaseEndpoint)
+}
+
+// region is "" if none is set.
+func (s *awsSettings) region() string { return cmp.Or(s.env.Region, s.profile.Region) }
+
+func (s *awsSettings) dualStack() bool {
+	return cmp.Or(s.env.UseDualStackEndpoint, s.profile.UseDualStackEndpoint) == aws.DualStackEndpointStateEnabled
+}
+
+// sourceProfile is the one that a chain of roles starts from.
+func (s *awsSettings) sourceProfile() *config.SharedConfig {
+	profile := &s.profile
+	for profile.Source != nil {
+		profile = profile.Source
+	}
+	return profile
+}

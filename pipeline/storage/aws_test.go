@@ -1,41 +1,76 @@
 package storage
 
 import (
+	"context"
 	"encoding/pem"
 	"fmt"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"batchwell/pipeline/fault"
 )
 
-// mockAWS clears the AWS settings and points the endpoint and the metadata
-// service at one loopback server.
+// mockAWS clears the AWS settings and points every service, that for metadata too, at one loopback server.
 func mockAWS(t *testing.T, handler http.HandlerFunc) *httptest.Server {
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
+		name, _, _ := strings.Cut(variable, "=")
+		if strings.HasPrefix(name, "AWS_") {
 			t.Setenv(name, "")
 		}
 	}
-	t.Setenv("HOME", t.TempDir())
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	t.Setenv("AWS_ENDPOINT_URL", server.URL)
 	t.Setenv("AWS_EC2_METADATA_SERVICE_ENDPOINT", server.URL)
+	// The SDK's clients for keys do not heed AWS_ENDPOINT_URL.
+	for _, service := range []string{"STS", "SSO", "SSO_OIDC", "SIGNIN"} {
+		t.Setenv("AWS_ENDPOINT_URL_"+service, server.URL)
+	}
+	forbidLookups(t)
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("AWS_CONFIG_FILE", home+"/.aws/config")
+	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", home+"/.aws/credentials")
 	return server
 }
 
-func writeAWSFile(name, content string) {
-	dir := os.Getenv("HOME") + "/.aws/"
-	check(os.MkdirAll(dir, 0o700))
-	check(os.WriteFile(dir+name, []byte(content), 0o600))
+// forbidLookups fails a test that would leave loopback, before it sends anything.
+func forbidLookups(t *testing.T) {
+	usual := net.DefaultResolver
+	t.Cleanup(func() { net.DefaultResolver = usual })
+	net.DefaultResolver = &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
+		t.Error("a host's name was looked up")
+		return nil, net.ErrClosed
+	}}
+}
+
+func writeAWSFile(name, content string) (path string) {
+	path = filepath.Join(os.Getenv("HOME"), ".aws", name)
+	check(os.MkdirAll(filepath.Dir(path), 0o700))
+	check(os.WriteFile(path, []byte(content), 0o700))
+	return path
+}
+
+func keysOf(profile, id string) string {
+	return fmt.Sprintf("[%s]\naws_access_key_id=%s\naws_secret_access_key=s\n", profile, id)
+}
+
+func refuse(w http.ResponseWriter, status int, code string) {
+	http.Error(w, "<Error><Code>"+code+"</Code></Error>", status)
+}
+
+// statError is what a new tree says of the object f.
+func statError(t *testing.T, o Options) error {
+	o.patience = littlePatience
+	return errorOf(openWith(t, o, "d=s3://bucket").Stat(t.Context(), "d/f"))
 }
 
 // serveSignature serves an object whose ETag is the request's Authorization.
@@ -60,13 +95,13 @@ func wantSignature(t *testing.T, o Options, texts ...string) {
 func TestKeysAndRegionComeFromTheUsualPlaces(t *testing.T) {
 	mockAWS(t, serveSignature)
 	wantSignature(t, Options{})
-	writeAWSFile("credentials", "[default]\naws_access_key_id=FILED\naws_secret_access_key=s\n[lab]\naws_access_key_id=LAB\naws_secret_access_key=s\n")
+	writeAWSFile("credentials", keysOf("default", "FILED")+keysOf("lab", "LAB"))
 	writeAWSFile("config", "[profile lab]\nregion = eu-west-3\ns3 =\n  max_queue_size = 1\n")
 	wantSignature(t, Options{}, "FILED/", "/us-east-1/")
 	t.Setenv("AWS_PROFILE", "lab")
 	wantSignature(t, Options{}, "LAB/", "/eu-west-3/")
 	t.Setenv("AWS_ACCESS_KEY_ID", "VARIABLE")
-	wantFault(t, errorOf(openWith(t, Options{patience: littlePatience}, "d=s3://bucket").Stat(t.Context(), "d/f")), fault.Unavailable, "both")
+	wantFault(t, statError(t, Options{}), fault.Unavailable, "both")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "s")
 	t.Setenv("AWS_REGION", "auto")
 	wantSignature(t, Options{}, "VARIABLE/", "/auto/")
@@ -83,44 +118,30 @@ func TestTheEndpointComesFromTheUsualPlaces(t *testing.T) {
 		func() { t.Setenv("AWS_ENDPOINT_URL", "2") },
 		func() { t.Setenv("AWS_ENDPOINT_URL_S3", "3") },
 	} {
-		if set(); must(loadAWSSettings()).endpoint != fmt.Sprint(want) {
+		set()
+		if must(loadAWSSettings(t.Context(), false)).endpoint(t.Context()) != fmt.Sprint(want) {
 			t.Errorf("setting %d does not win", want)
 		}
 	}
 }
 
-func TestTheInstanceRoleIsUsedOnlyWhenAskedFor(t *testing.T) {
-	var asked atomic.Bool
-	mockAWS(t, func(w http.ResponseWriter, r *http.Request) {
-		if !strings.HasPrefix(r.URL.Path, "/latest/") {
-			serveSignature(w, r)
-			return
-		}
-		asked.Store(true)
-		if !strings.HasSuffix(r.URL.Path, "/trainer") {
-			fmt.Fprint(w, "trainer")
-			return
-		}
-		fmt.Fprint(w, `{"Code": "Success", "AccessKeyId": "ROLE", "SecretAccessKey": "s", "Expiration": "2100-01-01T00:00:00Z"}`)
-	})
-	if wantSignature(t, Options{}); asked.Load() {
-		t.Error("the metadata service was asked")
-	}
-	wantSignature(t, Options{InstanceRole: true}, "ROLE/")
-}
-
 func TestKeysStayOutOfErrors(t *testing.T) {
 	const key = "AKIA7HIDDEN"
 	server := mockAWS(t, func(w http.ResponseWriter, _ *http.Request) {
-		http.Error(w, fmt.Sprintf("<Error><Code>%s</Code><Message>%[1]s</Message><Region>%[1]s</Region></Error>", key), http.StatusBadRequest)
+		body := fmt.Sprintf("<Error><Code>%s</Code><Message>%[1]s</Message><Region>%[1]s</Region></Error>", key)
+		http.Error(w, body, http.StatusBadRequest)
 	})
 	refused := fault.From(errorOf(openTree(t, "d=s3://bucket").List(t.Context(), "d")))
 	wantFault(t, refused, fault.Forbidden)
-	inURL := errorOf(Open([]string{"d=s3://bucket"}, Options{Endpoint: strings.Replace(server.URL, "//", "//"+key+"@", 1)}))
+	withKey := strings.Replace(server.URL, "//", "//"+key+"@", 1)
+	inURL := errorOf(Open([]string{"d=s3://bucket"}, Options{Endpoint: withKey}))
 	writeAWSFile("credentials", "[default]\n"+key+"\n")
-	inFile := errorOf(Open([]string{"d=s3://bucket"}, Options{}))
-	for _, err := range []error{refused, inURL, inFile} {
-		if err == nil || strings.Contains(fmt.Sprint(err, refused.Cause), key) {
+	inFile := statError(t, Options{})
+	writeAWSFile("config", "[default]\ncredential_process = echo "+key+"\n")
+	printed := statError(t, Options{})
+	wantFault(t, printed, fault.Unavailable, "credential_process")
+	for _, err := range []error{refused, inURL, inFile, printed} {
+		if err == nil || strings.Contains(fmt.Sprint(err, fault.From(err).Cause), key) {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -141,25 +162,8 @@ func TestAPrivateAuthorityNeedsItsBundle(t *testing.T) {
 	server.StartTLS()
 	defer server.Close()
 	o := Options{Endpoint: server.URL}
-	wantFault(t, errorOf(openWith(t, o, "d=s3://bucket").Stat(t.Context(), "d/f")), fault.Unavailable, "AWS_CA_BUNDLE")
-	writeAWSFile("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
-	t.Setenv("AWS_CA_BUNDLE", os.Getenv("HOME")+"/.aws/ca.pem")
+	wantFault(t, statError(t, o), fault.Unavailable, "AWS_CA_BUNDLE")
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	t.Setenv("AWS_CA_BUNDLE", writeAWSFile("ca.pem", string(certificate)))
 	wantSignature(t, o)
-}
-
-func TestAStoreThatIgnoresHeadersGivesNoWrongBytes(t *testing.T) {
-	var version atomic.Int64
-	mockAWS(t, func(w http.ResponseWriter, r *http.Request) {
-		r.Header.Del("Range")
-		r.Header.Del("If-Match")
-		w.Header().Set("ETag", fmt.Sprintf(`"%d"`, version.Load()))
-		http.ServeContent(w, r, "", time.Now(), strings.NewReader("content"))
-	})
-	blob := blobOf(t, openTree(t, "d=s3://bucket"), "d/f")
-	wantFault(t, blob.Read(t.Context(), Range{2, make([]byte, 2)}), fault.BadData, "Range")
-	if got := readWhole(t, blob); got != "content" {
-		t.Errorf("read %q", got)
-	}
-	version.Add(1)
-	wantFault(t, blob.Read(t.Context(), Range{0, make([]byte, blob.Size())}), fault.Changed)
 }

@@ -18,7 +18,7 @@ const maxKeyLength = 1023 // leaves room for a folder's slash
 // bucket is the store of the objects under one prefix. A folder is a prefix
 // that some key has.
 type bucket struct {
-	client    *minio.Core
+	client    *s3Client
 	transport *http.Transport
 	host      string
 	name      string
@@ -79,7 +79,10 @@ func (b *bucket) stat(ctx context.Context, name string) (Info, error) {
 
 func (b *bucket) head(ctx context.Context, key string) (info Info, err error) {
 	err = b.request(ctx, func() error {
-		o, err := b.client.StatObject(ctx, b.name, key, minio.StatObjectOptions{})
+		o, err := b.client.head(ctx, key)
+		if err == nil && o.Size < 0 {
+			return errNoLength
+		}
 		info = b.objectInfo(&o)
 		return err
 	})

@@ -23,7 +23,7 @@ func (b *bucket) fetchPage(ctx context.Context, prefix, token, delimiter string,
 	done := make(chan error, 1)
 	go func() {
 		done <- b.request(ctx, func() (err error) {
-			fetched, err = b.client.ListObjectsV2(b.name, prefix, "", token, delimiter, size)
+			fetched, err = b.client.list(ctx, prefix, token, delimiter, size)
 			return err
 		})
 	}()

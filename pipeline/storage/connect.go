@@ -4,16 +4,17 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
-	"github.com/minio/minio-go/v7"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 )
 
@@ -23,12 +24,16 @@ const (
 	closeIdleAfter = 4 * time.Second
 )
 
+// awsRegion tells a region from what else minio finds in a host's name, such as "accelerate".
+var awsRegion = regexp.MustCompile(`\b[a-z]{2}(-[a-z]+)+-[0-9]+$`)
+
 func mountBucket(name, target string, o Options) (mount, error) {
 	rest, ok := strings.CutPrefix(cleanAbsolute(target), "s3://")
 	bucketName, prefix, _ := strings.Cut(rest, "/")
 	if !ok || s3utils.CheckValidBucketName(bucketName) != nil {
 		// The value is not repeated: a mistaken URL may hold a key.
-		return mount{}, errors.New("--data: expected a store as NAME=s3://bucket/prefix, with its address in AWS_ENDPOINT_URL unless it is AWS")
+		return mount{}, errors.New("--data: expected a store as NAME=s3://bucket/prefix, " +
+			"with its address in AWS_ENDPOINT_URL unless it is AWS")
 	}
 	b := &bucket{name: bucketName, prefix: prefix, files: o.Files, patience: cmp.Or(o.patience, defaultPatience)}
 	b.requests = make(slots, min(descriptorShare(), maxRequests))
@@ -39,29 +44,34 @@ func mountBucket(name, target string, o Options) (mount, error) {
 }
 
 func (b *bucket) connect(o Options) error {
-	settings, err := loadAWSSettings()
+	ctx := context.Background()
+	settings, err := loadAWSSettings(ctx, o.InstanceRole)
+	if err != nil {
+		return fmt.Errorf("the AWS variables or files cannot be used: %w", err)
+	}
+	endpoint, err := parseEndpoint(cmp.Or(o.Endpoint, settings.endpoint(ctx), "s3.amazonaws.com"))
 	if err != nil {
 		return err
 	}
-	endpoint, err := parseEndpoint(cmp.Or(o.Endpoint, settings.endpoint, "s3.amazonaws.com"))
-	if err != nil {
-		return err
-	}
-	if b.transport, err = newTransport(settings.caBundle, b.patience.stall); err != nil {
-		return err
+	b.host = endpoint.Host
+	b.transport = newTransport(settings, b.patience.stall)
+	endpointRegion := awsRegion.FindString(s3utils.GetRegionFromURL(*endpoint))
+	b.client = &s3Client{
+		bucket:    b.name,
+		endpoint:  endpoint,
+		dualStack: strings.Contains(endpoint.Host, ".dualstack.") || endpointRegion == "" && settings.dualStack(),
+		regional:  endpointRegion != "",
+		region:    cmp.Or(endpointRegion, settings.region()),
+		transport: &asStored{RoundTripper: b.transport},
+		keys: &keychain{fetch: func(ctx context.Context) (aws.Credentials, error) {
+			return fetchKeys(ctx, o.InstanceRole)
+		}},
 	}
 	// With no region minio asks the store, which only AWS is sure to answer.
 	if !s3utils.IsAmazonEndpoint(*endpoint) {
-		settings.region = cmp.Or(settings.region, "us-east-1")
+		b.client.region = cmp.Or(b.client.region, defaultRegion)
 	}
-	b.host = endpoint.Host
-	b.client, err = minio.NewCore(endpoint.Host, &minio.Options{
-		Creds:      newKeychain(settings, o.InstanceRole),
-		Secure:     endpoint.Scheme == "https",
-		Region:     settings.region,
-		Transport:  b.transport,
-		MaxRetries: 1, // ours also cover a body that is cut
-	})
+	_, err = b.client.newCore(aws.Credentials{}) // it checks the host's name
 	return err
 }
 
@@ -70,21 +80,19 @@ func parseEndpoint(text string) (*url.URL, error) {
 		text = "https://" + text
 	}
 	u, err := url.Parse(text)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || strings.Trim(u.Path, "/") != "" {
-		return nil, errors.New("expected the store's endpoint as https://host or http://host:port, with no keys, bucket or path in it")
+	isWeb := err == nil && (u.Scheme == "http" || u.Scheme == "https")
+	if !isWeb || u.Host == "" || u.User != nil || strings.Trim(u.Path, "/") != "" {
+		return nil, errors.New("expected the store's endpoint as https://host or http://host:port, " +
+			"with no keys, bucket or path in it")
 	}
 	return u, nil
 }
 
 // newTransport speaks HTTP/1.1: stores give many connections more than one.
-func newTransport(caBundle string, stall time.Duration) (*http.Transport, error) {
-	config := &tls.Config{ClientSessionCache: tls.NewLRUClientSessionCache(0)}
-	if caBundle != "" {
-		config.RootCAs = x509.NewCertPool()
-		if !config.RootCAs.AppendCertsFromPEM(readIfPresent(caBundle)) {
-			return nil, fmt.Errorf("the AWS CA bundle %q holds no readable PEM certificate", caBundle)
-		}
-	}
+func newTransport(settings *awsSettings, stall time.Duration) *http.Transport {
+	// The SDK has put the certificates of AWS_CA_BUNDLE in its own client.
+	authorities := settings.HTTPClient.(*awshttp.BuildableClient).GetTransport().TLSClientConfig.RootCAs
+	config := &tls.Config{RootCAs: authorities, ClientSessionCache: tls.NewLRUClientSessionCache(0)}
 	dialer := &net.Dialer{Timeout: stall}
 	return &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
@@ -99,7 +107,7 @@ func newTransport(caBundle string, stall time.Duration) (*http.Transport, error)
 			}
 			return watchedConn{conn, stall}, nil
 		},
-	}, nil
+	}
 }
 
 // A watchedConn fails when it has waited too long for one byte, so a stalled

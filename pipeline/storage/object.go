@@ -165,17 +165,17 @@ func (d *download) Read(p []byte) (n int, err error) {
 }
 
 func (d *download) get() (io.ReadCloser, error) {
-	b, info := d.object.bucket, &d.object.info
+	info := &d.object.info
 	var options minio.GetObjectOptions
 	options.Set("Range", fmt.Sprintf("bytes=%d-%d", d.offset, d.end-1))
 	if info.Version != "" {
 		options.Set("If-Match", `"`+info.Version+`"`)
 	}
-	body, got, header, err := b.client.GetObject(d.ctx, b.name, info.location, options)
+	body, got, err := d.object.bucket.client.get(d.ctx, info.location, options)
 	if err != nil {
 		return nil, err
 	}
-	if err := d.verify(&got, header.Get("Content-Range")); err != nil {
+	if err := d.verify(&got); err != nil {
 		body.Close()
 		return nil, err
 	}
@@ -183,13 +183,15 @@ func (d *download) get() (io.ReadCloser, error) {
 }
 
 // verify does not trust a store, or a proxy before it, to have obeyed If-Match and Range.
-func (d *download) verify(got *minio.ObjectInfo, contentRange string) error {
+func (d *download) verify(got *minio.ObjectInfo) error {
 	info := &d.object.info
-	part, size, _ := strings.Cut(contentRange, "/")
+	part, size, _ := strings.Cut(got.Headers.Get("Content-Range"), "/")
 	switch {
 	case got.ETag != info.Version, size != "" && size != "*" && size != fmt.Sprint(info.Size):
 		return changed("replaced")
-	case part == fmt.Sprintf("bytes %d-%d", d.offset, d.end-1), part == "" && d.offset == 0 && got.Size == info.Size:
+	case part == fmt.Sprintf("bytes %d-%d", d.offset, d.end-1):
+		return nil
+	case part == "" && d.offset == 0 && got.Size == info.Size:
 		return nil
 	}
 	return errNoRanges

@@ -20,7 +20,9 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 )
 
-var littlePatience = patience{stall: 5 * time.Second, tries: 4, firstPause: time.Millisecond, longestPause: time.Millisecond}
+var littlePatience = patience{
+	stall: 5 * time.Second, tries: 4, firstPause: time.Millisecond, longestPause: time.Millisecond,
+}
 
 // A testStore is a new bucket in a real store, behind a proxy that can misbehave.
 type testStore struct {
@@ -39,9 +41,11 @@ func newTestStore(t *testing.T) *testStore {
 	if endpoint == "" {
 		t.Skip("no object store: set BATCHWELL_TEST_S3_ENDPOINT, or run under .ci/with-seaweedfs")
 	}
+	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	target := must(url.Parse(endpoint))
 	s := &testStore{t: t, bucket: strings.ToLower(rand.Text())}
-	s.client = must(minio.New(target.Host, &minio.Options{Creds: credentials.NewEnvAWS(), Secure: target.Scheme == "https"}))
+	options := &minio.Options{Creds: credentials.NewEnvAWS(), Secure: target.Scheme == "https"}
+	s.client = must(minio.New(target.Host, options))
 	check(s.client.MakeBucket(t.Context(), s.bucket, minio.MakeBucketOptions{}))
 	store := &httputil.ReverseProxy{ErrorLog: log.New(io.Discard, "", 0), Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(target)
@@ -49,7 +53,8 @@ func newTestStore(t *testing.T) *testStore {
 	}}
 	s.proxy = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.requests.Add(1)
-		if meddle := s.meddle.Load(); meddle != nil {
+		meddle := s.meddle.Load()
+		if meddle != nil {
 			(*meddle)(w, r, store)
 		} else {
 			store.ServeHTTP(w, r)
