@@ -2,6 +2,8 @@ package storage
 
 import "context"
 
+// The tests see what a Table lists as Infos.
+
 type unmetered struct{}
 
 func (unmetered) Charge(string, int64) error  { return nil }
