@@ -110,3 +110,20 @@ func TestHintsLeadToAShardsRecords(t *testing.T) {
 	w.expectFeatures(w.follow(both, `let "files" name records of one kind`, `, "new.tar"`, ""), "cls", "[3 4]")
 	w.expect(w.follow(both, `("from": "[a-z;]+")`, "}", `, "features": {"y": {$1}}}`), "y=[3 4 5 6]")
 }
+
+func TestHintsLeadIntoASplitsFolder(t *testing.T) {
+	w := newWorld(t)
+	for _, name := range []string{"train/cat/1.png", "train/dog/1.png", "val/dog/1.png"} {
+		w.write("pets/"+name, greyPNG([]byte{1}))
+	}
+	w.expectFeatures(w.follow(`{"files": "pets"}`, `"files": ("[a-z/]+")`, `"pets"`, "$1"), "label", "[0 1]")
+}
+
+func TestHintsLeadToAListOfMasks(t *testing.T) {
+	w := newWorld(t)
+	w.examples("d", fields{"image": [][]byte{photo(2, 1, 0)}, "masks": [][]byte{greyPNG([]byte{0, 1})}})
+	const mask = `"mask": {"image": "image"}`
+	const listed = `{"files": "d", "features": {"image": {"image": {}}, "masks": {"shape": [-1], ` + mask + `}}}`
+	w.expectFeatures(w.follow(listed, `remove "shape"`, `"shape": [-1],`, ""), "masks", "[[[0 1]]]")
+	w.expectFeatures(w.follow(listed, `replace "mask" with ("image": \{.*?\})`, mask, "$1"), "masks", "[[[[[0] [1]]]]]")
+}
