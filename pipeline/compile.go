@@ -52,7 +52,7 @@ func (e *Engine) compile(ctx context.Context, b *keep.Build, s *spec.Spec, files
 	c := &compiler{engine: e, ctx: ctx, files: files, account: e.kept.NewAccount()}
 	c.lister, c.watch = e.lister.Watch()
 	c.plan = &stream.Plan{Spec: s.Clone()}
-	c.scanner = stream.Scanner{Resources: e.resources, Memory: e.resources.Memory}
+	c.scanner = stream.Scanner{Resources: e.resources}
 	c.scanner.Progress = func(done, total int64) { b.Report(done, total, "records") }
 	if e.cache != nil {
 		c.plan.Images = e.cache.View()
@@ -116,7 +116,7 @@ func (c *compiler) index() error {
 func (c *compiler) inferInput() infer.Input {
 	config := c.engine.config
 	return infer.Input{
-		Data: c.plan.Source, Scanner: c.scanner, Tree: c.lister.Tree(), Lister: c.lister, Limits: config.Limits, Derived: c.engine.derived,
+		Data: c.plan.Source, Scanner: c.scanner, Lister: c.lister, Limits: config.Limits, Derived: c.engine.derived,
 	}
 }
 

@@ -15,7 +15,6 @@ import (
 	"batchwell/pipeline/listing"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
-	"batchwell/pipeline/storage"
 	"batchwell/pipeline/stream"
 )
 
@@ -29,7 +28,6 @@ const (
 type Input struct {
 	Data    record.Source
 	Scanner stream.Scanner
-	Tree    *storage.Tree
 	Lister  *listing.Lister
 	Derived *derived.Store
 	Limits  limit.Set

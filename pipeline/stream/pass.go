@@ -19,13 +19,9 @@ var ErrEnough = errors.New("the pass has seen enough")
 // Scanner runs passes, which visit records for what must be known before the first batch.
 type Scanner struct {
 	Resources *Resources
-	Memory    *memory.Budget
 	// Progress, which may be nil, gets the records done and in all.
 	Progress func(done, total int64)
 }
-
-// ChunkSize is going.
-func ChunkSize(source record.Source) int { return chunkSize(source) }
 
 // Loadable is the part of a record.Reader that a pass calls.
 type Loadable interface {
