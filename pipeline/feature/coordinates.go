@@ -43,9 +43,8 @@ func (s *Set) checkCoordinatesFollow() error {
 	if len(s.ofKind(spec.KindBoxes)) > 0 {
 		return problem.WithHint(`name them in boxes.with to move them, or in boxes.without to serve them as stored`)
 	}
-	return problem.WithHint(`serve all four as one feature with "boxes": {"image": %s, "format": ...,
-		"normalized": ..., `+
-		`"with": [...]}, or add a feature {"geometry": %[1]s} and move them yourself`, image)
+	return problem.WithHint(`serve all four as one feature with "boxes": {"image": %s, "format": ..., `+
+		`"normalized": ..., "with": [...]}, or add a feature {"geometry": %[1]s} and move them yourself`, image)
 }
 
 // looseCoordinates names the features of plain numbers that, by their names, hold boxes or their sides.
