@@ -100,6 +100,14 @@ def test_a_dataset_that_wraps_the_loader_without_end(server, wrap):
     assert ids(islice(wrap(Endless(), num_workers=2), 12)) == expected
 
 
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+def test_a_local_loader_and_its_transform_reach_workers(server, data, wrap, start, tmp_path, monkeypatch):
+    monkeypatch.setenv("BATCHWELL_STATE_DIR", str(tmp_path))
+    loader = Loader.local(TABLE, data, shuffle=True, transform=dict)
+    assert ids(wrap(loader, num_workers=1, multiprocessing_context=start)) == epochs_of(server, 1)[0]
+    assert loader.epoch == 1
+
+
 def test_skips_mean_the_same_under_workers(server, wrap):
     loader = Loader(server.url, FLAWED, batch_size=1, records=range(48, 57))
     assert ids(wrap(loader, num_workers=2)) == [[n] for n in range(48, 57) if n != 52]

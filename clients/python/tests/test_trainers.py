@@ -69,6 +69,22 @@ def test_lightning_with_a_dataloader_keeps_its_epochs_and_is_warned_of(server, t
     assert fit(tmp_path / "again", tmp_path / "end-step=3.ckpt") == whole[3:]
 
 
+@pytest.mark.parametrize("workers", [0, 2])
+def test_lightning_resumes_a_stateful_dataloader(server, tmp_path, workers):
+    needs("lightning")
+    stateful = needs("torchdata.stateful_dataloader").StatefulDataLoader
+
+    def fit(folder, resume=None):
+        return fit_lightning(
+            stateful(loader(server.url), batch_size=None, num_workers=workers), folder, resume
+        )
+
+    whole = fit(tmp_path)
+    assert whole == undisturbed(server.url, 3)
+    for kind, step in [("batch", STEPS + 3), ("batch", 2 * STEPS), ("end", STEPS)]:
+        assert fit(tmp_path / "again", tmp_path / f"{kind}-step={step}.ckpt") == whole[step:], (kind, step)
+
+
 def test_lightning_on_two_ranks(server, run_ranks):
     needs("lightning")
     for rank, results in enumerate(run_ranks(trainers.lightning_rank, {})):

@@ -15,7 +15,7 @@ from ._receiver import Steps
 from ._stream import Stream
 from ._tensors import Framework, converter
 from ._trainers import batches_held_back
-from ._transform import Transform, deliveries
+from ._transform import Transform, Transformer
 
 
 @dataclass
@@ -66,10 +66,12 @@ class Passes:
                 shared.ended = True
 
     def _deliver(self, stream: Stream) -> Generator[tuple[str, Any], None, None]:
+        """Each batch's cursor, with what to hand the trainer for it."""
         process = os.getpid()
-        with contextlib.closing(deliveries(stream, self.transform, self.feed.prefetch)) as batches:
-            for delivery in batches:
-                yield delivery
+        source = stream if self.transform is None else Transformer(stream, self.transform, self.feed.prefetch)
+        with contextlib.closing(source):
+            for item in source:
+                yield item if isinstance(item, tuple) else (item.cursor, item)
                 if os.getpid() != process:
                     raise BatchwellError(
                         "this iterator was begun before a fork, and its connection is the parent process's: "

@@ -1,6 +1,6 @@
 """Runs the user's `transform` ahead of the trainer."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from ._background import Background
@@ -10,24 +10,11 @@ from ._stream import Stream
 Transform = Callable[[Batch], Any]
 
 
-def deliveries(
-    stream: Stream, transform: Transform | None, depth: int
-) -> Generator[tuple[str, Any], None, None]:
-    """Each batch's cursor, with what to hand the trainer for it."""
-    if transform is None:
-        source: Stream | _Ahead = stream
-        pairs: Iterator[tuple[str, Any]] = ((batch.cursor, batch) for batch in stream)
-    else:
-        source = _Ahead(stream, transform, depth)
-        pairs = iter(source)
-    try:
-        yield from pairs
-    finally:
-        source.close()
+class Transformer(Background[tuple[str, Any]]):
+    """Gives each batch's cursor and result.
 
-
-class _Ahead(Background[tuple[str, Any]]):
-    """One thread, so that a transform with state sees the batches one at a time and in order."""
+    It is one thread, so that a transform with state sees the batches one at a time and in order.
+    """
 
     def __init__(self, stream: Stream, transform: Transform, depth: int) -> None:
         self._stream = stream
