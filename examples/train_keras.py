@@ -28,7 +28,9 @@ def pairs(split: list[float], shuffle: bool) -> tf.data.Dataset:
 
 keras.utils.set_random_seed(0)
 layers = keras.layers
-model = keras.Sequential([layers.Conv2D(16, 4, strides=4), layers.GlobalMaxPooling2D(), layers.Dense(2)])
+image = keras.Input((224, 224, 3))
+pooled = layers.GlobalMaxPooling2D()(layers.Conv2D(16, 4, strides=4)(image))
+model = keras.Model({"image": image}, layers.Dense(2)(pooled))
 model.compile(
     optimizer=keras.optimizers.Adam(0.01),
     loss=keras.losses.SparseCategoricalCrossentropy(from_logits=True),

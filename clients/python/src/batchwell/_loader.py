@@ -231,7 +231,7 @@ class Loader(_trainers.DataLoaderLike):
         """Does what a trainer would, if a DataLoader did not hide the loader from it."""
         if iterator is None or not self._is(iterator._dataset):
             return
-        if _trainers.lightning_is_training() and not hasattr(iterator, "state_dict"):
+        if _trainers.lightning_is_training():
             self._feed.warn(_trainers.LIGHTNING_WARNING)
         epoch = _trainers.trainer_epoch()
         if epoch is not None:

@@ -66,9 +66,10 @@ class Progress:
         self._current = None
 
     def suggest(self, epoch: int) -> None:
-        """Sets the next pass's epoch, unless the user has."""
+        """Sets the next pass's epoch, unless the user has. A position in an epoch that is over is dropped."""
         with self._position() as position:
-            if not position.chosen:
+            over = position.place.cursor and position.place.epoch == epoch - 1
+            if over or not position.chosen:
                 position.move(position.place.in_epoch(epoch))
 
     def reached(self) -> Pass:

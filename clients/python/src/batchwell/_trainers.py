@@ -16,8 +16,8 @@ _REMEDY = (
     "get_eval_dataloader likewise"
 )
 LIGHTNING_WARNING = (
-    "inside a DataLoader the loader is hidden from Lightning, which does not save its state: a checkpoint from "
-    "the middle of an epoch will not resume exactly. Give Lightning the bare loader, with no DataLoader"
+    "inside a DataLoader the loader is hidden from Lightning, which cannot save its state, so not every "
+    "checkpoint will resume exactly. Give Lightning the bare loader, with no DataLoader"
 )
 
 
