@@ -84,6 +84,11 @@ func (r *Recipe) MovesBoxes() bool {
 	return slices.ContainsFunc(r.traits, func(t transform.Traits) bool { return t.Crops || t.Flips })
 }
 
+// Warps says whether some image could be warped, which Plan.Geometry cannot describe.
+func (r *Recipe) Warps() bool {
+	return slices.ContainsFunc(r.traits, func(t transform.Traits) bool { return t.Warps })
+}
+
 // IsDeep says whether an image goes through the transforms with 16 bits a sample.
 func (r *Recipe) IsDeep(source Source) bool {
 	return source.SixteenBits && r.options.Element != resample.Uint8

@@ -14,8 +14,10 @@ type Renderer struct {
 	// stored holds a raster, decoded the pixels made of it, and between the images between passes.
 	stored, decoded buffer
 	between         [2]buffer
-	warnings        int
-	decoding        time.Duration
+	// planes holds an image while it is retouched.
+	planes   buffer
+	warnings int
+	decoding time.Duration
 }
 
 // Close gives up the renderer's memory.
@@ -103,46 +105,11 @@ func (p *Plan) shrink(f *file) int {
 	return shrink
 }
 
-func (r *Renderer) runPasses(dst []byte, src resample.Image, converter *resample.Converter) {
-	pixel := layoutOf(src)
-	for i := range r.passes {
-		p := &r.passes[i]
-		last := i == len(r.passes)-1
-		var out resample.Image
-		switch {
-		case last && converter == nil:
-			out = pixel.dense(dst, p.canvas)
-			r.draw(out, src, p)
-		case last && p.onlyCrops():
-			out = part(src, p.needs())
-		default:
-			out = pixel.dense(r.between[i%2].take(pixel.bytesOf(p.canvas)), p.canvas)
-			r.draw(out, src, p)
-			out.Rect = out.Rect.Add(p.origin)
-		}
-		src = out
-	}
-	if converter != nil {
-		converter.Convert(dst, src)
-	}
-}
-
-func (r *Renderer) draw(canvas, src resample.Image, p *pass) {
-	if p.bordered() {
-		paint(canvas, p.fill)
-	}
-	if !p.content.Empty() {
-		r.resampler.Resize(part(canvas, p.content), src, p.op)
-	}
-	if p.change != nil {
-		p.change(canvas)
-	}
-}
-
 // trim bounds what the renderer keeps between calls.
 func (r *Renderer) trim() {
 	r.decoded.trim(8 << 20)
 	r.stored.trim(4 << 20)
 	r.between[0].trim(2 << 20)
 	r.between[1].trim(2 << 20)
+	r.planes.trim(2 << 20)
 }

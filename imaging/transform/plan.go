@@ -4,6 +4,7 @@ import (
 	"image"
 
 	"batchwell/imaging/resample"
+	"batchwell/imaging/retouch"
 )
 
 // Kind is what a step does.
@@ -15,6 +16,7 @@ const (
 	Window      // a crop, a border, or one on each axis
 	FlipX
 	FlipY
+	Warp // keeps the size, and mixes the axes
 	Pixels
 )
 
@@ -25,6 +27,8 @@ type Step struct {
 	// Corner is where a window starts; what it holds outside the image is Fill.
 	Corner image.Point
 	Fill   Colour
+	// Warp is the mapping of a Warp step.
+	Warp *retouch.Warp
 	// Change is the work of a Pixels step.
 	Change func(resample.Image)
 }
@@ -69,6 +73,9 @@ func (p *Plan) FlipX() { p.add(Step{Kind: FlipX, To: p.Size()}) }
 
 // FlipY mirrors top to bottom.
 func (p *Plan) FlipY() { p.add(Step{Kind: FlipY, To: p.Size()}) }
+
+// Warp moves the image within its frame, with its feature's filter.
+func (p *Plan) Warp(warp *retouch.Warp) { p.add(Step{Kind: Warp, To: p.Size(), Warp: warp}) }
 
 // Pixels changes the whole image, as it is by then, in place. It may be a deep one.
 func (p *Plan) Pixels(change func(resample.Image)) {

@@ -35,6 +35,8 @@ type Traits struct {
 	Random bool
 	// Crops is true if it can cut a box away, and Flips if it can mirror one.
 	Crops, Flips bool
+	// Warps is true if it can plan a Warp step. Then Crops is true too.
+	Warps bool
 	// Size is that of the result: zero if the image keeps its own, or else fixed or Varying.
 	Size image.Point
 }

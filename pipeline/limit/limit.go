@@ -49,6 +49,7 @@ func (l Limit) Format(n int64) string {
 type Set struct {
 	Body, Features, Transforms, Files, Record, CSVField, Pixels, Scans,
 	BatchSize, BatchBytes, Vocabulary, Inflated, Streams, Datasets Limit
+	Kernel, Sizes Limit
 }
 
 // Defaults returns limits set above what real datasets need.
@@ -57,6 +58,8 @@ func Defaults() Set {
 		Body:       Limit{16 << 20, "the request body", "max-body", true},
 		Features:   Limit{4096, "the number of features", "max-features", false},
 		Transforms: Limit{32, "the number of transforms of one image", "max-transforms", false},
+		Kernel:     Limit{255, "a blur's kernel size", "max-kernel", false},
+		Sizes:      Limit{1024, "the number of sizes that a resize draws from", "max-sizes", false},
 		Files:      Limit{20_000_000, "the number of files", "max-files", false},
 		Record:     Limit{256 << 20, "a record's size", "max-record", true},
 		CSVField:   Limit{16 << 20, "a CSV field's size", "max-csv-field", true},
@@ -76,5 +79,6 @@ func (s *Set) All() []*Limit {
 	return []*Limit{
 		&s.Body, &s.Features, &s.Transforms, &s.Files, &s.Record, &s.CSVField, &s.Pixels, &s.Scans,
 		&s.BatchSize, &s.BatchBytes, &s.Vocabulary, &s.Inflated, &s.Streams, &s.Datasets,
+		&s.Kernel, &s.Sizes,
 	}
 }
