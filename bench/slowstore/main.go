@@ -1,99 +1,56 @@
-// Command slowstore serves a folder as an S3 bucket on loopback, answering each
-// request late. It does little else, so that it takes few of a benchmark's cores.
+// Command slowstore serves folders as an S3 bucket on loopback, answering each request late.
+// With -store it copies them to a real store instead, and is a proxy that delays its requests.
+//
+//	slowstore [-delay D] [-store URL -bucket NAME] ROOT FOLDER...
 package main
 
 import (
-	"encoding/xml"
 	"flag"
 	"fmt"
-	"io/fs"
 	"log"
 	"net"
-	"net/http"
+	"net/url"
 	"os"
-	"slices"
-	"strings"
 	"time"
 )
 
-const etag = `"unchanging"`
-
-type object struct {
-	Key  string
-	Size int64
-	ETag string
-}
-
-type prefix struct{ Prefix string }
-
-type listing struct {
-	XMLName        xml.Name `xml:"ListBucketResult"`
-	Contents       []object
-	CommonPrefixes []prefix
-}
-
 func main() {
 	delay := flag.Duration("delay", 20*time.Millisecond, "added to each request")
+	store := flag.String("store", "", "a real store, as http://host:port; its keys are in the AWS variables")
+	bucket := flag.String("bucket", "", "the bucket to make in that store")
 	flag.Parse()
-	files := os.DirFS(flag.Arg(0))
-	objects, err := allObjects(files)
-	if err != nil {
-		log.Fatal(err)
+	if flag.NArg() < 2 {
+		log.Fatal("expected ROOT FOLDER...")
+	}
+	log.Fatal(run(flag.Arg(0), flag.Args()[1:], *store, *bucket, *delay))
+}
+
+// run prints its address once it is ready.
+func run(root string, folders []string, store, bucket string, delay time.Duration) error {
+	files := os.DirFS(root)
+	var objects []object
+	for _, folder := range folders {
+		found, err := objectsIn(files, folder)
+		if err != nil {
+			return err
+		}
+		objects = append(objects, found...)
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		log.Fatal(err)
+		return err
+	}
+	if store == "" {
+		fmt.Printf("http://%s\n", listener.Addr())
+		return serveFolder(listener, files, objects, delay)
+	}
+	target, err := url.Parse(store)
+	if err != nil {
+		return err
+	}
+	if err := upload(target.Host, bucket, root, objects); err != nil {
+		return err
 	}
 	fmt.Printf("http://%s\n", listener.Addr())
-	log.Fatal(http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		time.Sleep(*delay)
-		_, key, _ := strings.Cut(r.URL.Path[1:], "/")
-		switch query := r.URL.Query(); {
-		case key != "":
-			w.Header().Set("ETag", etag)
-			serveObject(w, r, files, key)
-		case query.Has("location"):
-			fmt.Fprint(w, "<LocationConstraint/>")
-		default:
-			_ = xml.NewEncoder(w).Encode(list(objects, query.Get("prefix"), query.Get("delimiter") != ""))
-		}
-	})))
-}
-
-func serveObject(w http.ResponseWriter, r *http.Request, files fs.FS, key string) {
-	if info, err := fs.Stat(files, key); err != nil || info.IsDir() {
-		http.NotFound(w, r)
-		return
-	}
-	w.Header().Set("Content-Type", "application/octet-stream")
-	http.ServeFileFS(w, r, files, key)
-}
-
-func allObjects(files fs.FS) (objects []object, err error) {
-	err = fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		info, err := fs.Stat(files, path)
-		if err == nil {
-			objects = append(objects, object{path, info.Size(), etag})
-		}
-		return err
-	})
-	return objects, err
-}
-
-// list gives all that match in one page.
-func list(objects []object, start string, oneLevel bool) (page listing) {
-	for _, o := range objects {
-		rest, matches := strings.CutPrefix(o.Key, start)
-		folder, _, deeper := strings.Cut(rest, "/")
-		if matches && oneLevel && deeper {
-			page.CommonPrefixes = append(page.CommonPrefixes, prefix{start + folder + "/"})
-		} else if matches {
-			page.Contents = append(page.Contents, o)
-		}
-	}
-	page.CommonPrefixes = slices.Compact(page.CommonPrefixes)
-	return page
+	return serveProxy(listener, target.Host, delay)
 }
