@@ -66,7 +66,7 @@ func (w *world) storePhotos(store *storagetest.Store, count int) {
 }
 
 func TestASecondEpochWithinTheCacheReadsNothingFromTheStore(t *testing.T) {
-	const photos = 40
+	const photos, batchSize = 40, 8
 	for files, dir := range map[string]string{
 		"photos.tfrecord": "", "photos.tar": "", "photos.csv": `"dir": "d/photos",`, "photos": "",
 	} {
@@ -80,8 +80,9 @@ func TestASecondEpochWithinTheCacheReadsNothingFromTheStore(t *testing.T) {
 					store.ServeHTTP(w, r)
 				})
 				w.storePhotos(store, photos)
-				text := fmt.Sprintf(`{"files": "d/%s", "batch": {"size": 8}, "features": {"label": {"dtype": "int64"},
-					"image": {"image": {%s "transforms": [{%q: {"height": 16, "width": 16}}]}}}}`, files, dir, transform)
+				text := fmt.Sprintf(`{"files": "d/%s", "batch": {"size": %d}, "features": {"label": {"dtype": "int64"},
+					"image": {"image": {%s "transforms": [{%q: {"height": 16, "width": 16}}]}}}}`,
+					files, batchSize, dir, transform)
 				opened, err := w.open(text)
 				w.must(err)
 				defer opened.Close()
@@ -91,7 +92,8 @@ func TestASecondEpochWithinTheCacheReadsNothingFromTheStore(t *testing.T) {
 					return len(slices.Concat(w.served(text, params)...)), reads.Swap(0)
 				}
 				served, requests := epoch(1)
-				if served != photos || requests == 0 || requests > photos {
+				// The records of the first batch may each ask for the manifest.
+				if served != photos || requests == 0 || requests > photos+batchSize {
 					t.Errorf("the first epoch served %d photos in %d reads", served, requests)
 				}
 				served, requests = epoch(2)
