@@ -23,6 +23,11 @@ func DTypes(ctx context.Context, in Input, s *spec.Spec) error {
 		if f.DType != 0 {
 			continue
 		}
+		declared := declaredFor(schema, f.From[0])
+		if declared != nil && len(f.From) == 1 {
+			adopt(f, declared)
+			continue
+		}
 		classes := fields[f.From[0]].Classes
 		if classes != nil {
 			f.DType = tensor.Int64

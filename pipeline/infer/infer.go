@@ -39,11 +39,8 @@ func Run(ctx context.Context, in Input, given *spec.Spec) (*Report, error) {
 	if err := checkKeyCount(in, len(schema.Fields)); err != nil {
 		return nil, err
 	}
-	found, err := surveyOf(ctx, in, readAll(schema))
+	found, err := surveyUndeclared(ctx, in)
 	if err != nil {
-		return nil, err
-	}
-	if err := recountLists(ctx, in, found); err != nil {
 		return nil, err
 	}
 	about := in.Data.Describe()
@@ -64,7 +61,7 @@ func Run(ctx context.Context, in Input, given *spec.Spec) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	proposals = report.tieTogether(proposals, in)
+	proposals = append(report.tieTogether(proposals, in), declaredProposals(schema)...)
 	if len(proposals) == 0 {
 		return nil, nothingFound(in, found, report)
 	}
@@ -88,6 +85,7 @@ func (r *Report) proposeEach(ctx context.Context, in Input, found *survey) ([]*p
 			}
 		}
 		p.propose(r.Records - found.Unreadable.Count)
+		p.proposeStandIns()
 		doubt := cmp.Or(p.doubt, p.doubtOfCommas())
 		if doubt != nil {
 			r.refuse(doubt.At(fault.Place{File: search.table}))
@@ -155,7 +153,7 @@ func fieldsOf(schema record.Schema) map[spec.Key]record.Field {
 func batchSize(proposals []*proposal) int {
 	recordBytes := int64(1)
 	for _, p := range proposals {
-		if p.feature.Image == nil {
+		if p.Images.Sampled == 0 || p.feature.Image == nil {
 			continue
 		}
 		count := 1

@@ -41,6 +41,13 @@ func (p *proposal) name() string {
 	return cmp.Or(p.key().Name, "unnamed")
 }
 
+// nameSource says "from" where the feature's name does not.
+func (p *proposal) nameSource() {
+	if p.key() != spec.Named(p.name()) {
+		p.feature.From = spec.OneOrMore[spec.Key]{p.key()}
+	}
+}
+
 func (p *proposal) note(format string, args ...any) {
 	p.finding.Notes = append(p.finding.Notes, fmt.Sprintf(format, args...))
 }
@@ -50,14 +57,16 @@ func (p *proposal) propose(records int64) {
 	p.values = p.whole()
 	p.feature = &spec.Feature{}
 	p.finding = &Finding{Missing: records - p.Present}
-	if p.key() != spec.Named(p.name()) {
-		p.feature.From = spec.OneOrMore[spec.Key]{p.key()}
-	}
+	p.nameSource()
 	p.leftOut = p.whyNoFeatureFits(records)
 	if p.leftOut != "" {
 		return
 	}
 	p.proposeKind()
+	p.proposeShape()
+}
+
+func (p *proposal) proposeShape() {
 	encoded := p.feature.Image != nil || p.packed != nil
 	shape, lengths := p.shape(p.finding.Missing > 0, encoded)
 	if p.list != nil {
@@ -76,7 +85,6 @@ func (p *proposal) propose(records int64) {
 	if len(shape) > 0 {
 		p.feature.Shape = shape
 	}
-	p.proposeStandIns()
 }
 
 func (p *proposal) whyNoFeatureFits(records int64) string {

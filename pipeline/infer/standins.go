@@ -18,7 +18,7 @@ func (p *proposal) required() bool {
 // proposeStandIns picks a pad and a default that the data does not hold.
 func (p *proposal) proposeStandIns() {
 	f := p.feature
-	if f.Image != nil || f.Vocabulary != nil || p.packed != nil {
+	if p.leftOut != "" || f.Image != nil || f.Vocabulary != nil || p.packed != nil {
 		return
 	}
 	shown := p.values.Traits

@@ -157,10 +157,21 @@ func checkKeyCount(in Input, count int) error {
 	return in.Limits.Features.Exceeded().WithHint(`give "features", and stack columns with a list in "from"`)
 }
 
-// readAll lists every field of the schema.
-func readAll(schema record.Schema) (readings []reading) {
+// surveyUndeclared tallies the keys for which the format declares no feature.
+func surveyUndeclared(ctx context.Context, in Input) (*survey, error) {
+	schema := in.Data.Schema()
+	var readings []reading
 	for _, field := range schema.Fields {
-		readings = append(readings, reading{Key: field.Key, Optional: true})
+		if field.Feature == nil {
+			readings = append(readings, reading{Key: field.Key, Optional: true})
+		}
 	}
-	return readings
+	if schema.Features != nil || len(schema.Fields) > 0 && readings == nil {
+		return &survey{}, nil
+	}
+	found, err := surveyOf(ctx, in, readings)
+	if err != nil {
+		return nil, err
+	}
+	return found, recountLists(ctx, in, found)
 }

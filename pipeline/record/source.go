@@ -81,11 +81,15 @@ type Schema struct {
 	GroupBy *spec.Key
 	// HasFiles is true if some values are of the kind File.
 	HasFiles bool
+	// Features is the whole proposal for a spec that gives none, if the format knows what its sources mean.
+	Features map[string]*spec.Feature
 }
 
 // Field is a key that every record may have.
 type Field struct {
 	Key spec.Key
+	// Feature reads this field, if the format knows what it means. Inference takes it without reading any value.
+	Feature *spec.Feature
 	// Classes lists the field's values in the order of their ids, if the files say.
 	Classes []string
 	// Name is true for text that names something, and is no number even if it is all digits.
