@@ -194,7 +194,8 @@ func summarise(s *spec.Spec, records *int64) (Entry, []byte, error) {
 	const maxPatterns, maxRunes = 4, 256
 	content, err := json.Marshal(s)
 	entry := Entry{ID: s.ID(), Size: int64(len(content)), Status: Status{Records: records}}
-	for _, pattern := range s.Files[:min(len(s.Files), maxPatterns)] {
+	patterns := s.Patterns()
+	for _, pattern := range patterns[:min(len(patterns), maxPatterns)] {
 		runes := []rune(pattern)
 		entry.Files = append(entry.Files, string(runes[:min(len(runes), maxRunes)]))
 	}

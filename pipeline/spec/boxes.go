@@ -7,6 +7,24 @@ import (
 	"batchwell/pipeline/tensor"
 )
 
+// Boxes ties a feature of box coordinates to an image feature.
+type Boxes struct {
+	Image      string `json:"image"`
+	Format     string `json:"format"`
+	Normalized *bool  `json:"normalized"`
+	// With names the lists that have a row for each box, and Without those that are left as they are stored.
+	With    []string `json:"with,omitzero"`
+	Without []string `json:"without,omitempty"`
+}
+
+// Mask ties a feature of segmentation masks to an image feature.
+type Mask struct {
+	Image string            `json:"image"`
+	Dir   OneOrMore[string] `json:"dir,omitempty"`
+	// Colors lists the RGB value of each class, from class 0.
+	Colors [][]int `json:"colors,omitempty"`
+}
+
 type boxRules struct{ valueRules }
 
 func (f boxRules) impliedDType() tensor.DType { return tensor.Float32 }

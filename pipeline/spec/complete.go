@@ -10,21 +10,28 @@ import (
 )
 
 const (
-	defaultBatchSize = 32
-	maxSize          = 1<<31 - 1
-	maxSources       = 1 << 16
+	maxSize    = 1<<31 - 1
+	maxSources = 1 << 16
 )
 
 // Complete validates the spec and fills in defaults. It can run again after
 // features or their dtypes have been inferred.
 func (s *Spec) Complete(limits limit.Set) error {
 	c := &checker{limits: limits}
-	c.patterns("files", s.Files)
-	c.csv(s.CSV)
-	c.split(s)
+	if s.Mix == nil {
+		c.patterns("files", s.Files)
+		c.csv(s.CSV)
+		c.tokens(s)
+		c.split(s)
+		c.where(s)
+	}
+	c.epochSize(s)
 	c.onError(s)
 	c.features(s)
 	c.batch(s)
+	if s.Mix != nil {
+		c.mix(s)
+	}
 	return c.err
 }
 
@@ -76,15 +83,6 @@ func (c *checker) patterns(path string, patterns []string) {
 	c.fail(c.limits.Files.Check(int64(len(patterns))))
 }
 
-func (c *checker) split(s *Spec) {
-	if s.Split == nil {
-		c.require(s.SplitBy == nil, "split_by", `needs "split"`, `add "split": [0, 0.8], and [0.8, 1] for the rest`)
-		return
-	}
-	c.require(len(s.Split) == 2 && 0 <= s.Split[0] && s.Split[0] < s.Split[1] && s.Split[1] <= 1,
-		"split", "must be [from, to] with 0 <= from < to <= 1", "use [0, 0.8] for training and [0.8, 1] for the rest")
-}
-
 func (c *checker) onError(s *Spec) {
 	c.choose("on_error", &s.OnError, OnErrorFail, OnErrorSkip)
 	if s.MaxSkipped != nil {
@@ -117,30 +115,6 @@ func (c *checker) features(s *Spec) {
 	c.feature = ""
 	c.require(sources <= maxSources, "features", `have more than 65,536 "from" sources in all`,
 		"store wide rows as one list or as raw bytes")
-}
-
-func (c *checker) batch(s *Spec) {
-	b := &s.Batch
-	b.Size = cmp.Or(b.Size, new(defaultBatchSize))
-	c.require(*b.Size >= 1, "batch.size", "must be at least 1", "give the number of records in each shard's batch")
-	c.fail(c.limits.BatchSize.Check(int64(*b.Size)))
-	c.choose("batch.mode", &b.Mode, ModePadded, ModeFixed, ModeRagged, ModeBucketed)
-	c.choose("batch.remainder", &b.Remainder, RemainderKeep, RemainderDrop, RemainderPad)
-	if b.PadMultiple != nil {
-		c.require(*b.PadMultiple >= 1 && *b.PadMultiple <= maxSize, "batch.pad_multiple",
-			"must be from 1 to 2147483647",
-			"use a number such as 8")
-		c.require(b.Mode == ModePadded || b.Mode == ModeBucketed, "batch.pad_multiple",
-			"applies only where batches are padded", `remove it, or set "mode" to "padded"`)
-	}
-	if b.Mode != ModeBucketed {
-		c.require(b.By == "", "batch.by", "applies only to bucketed batches", `set "mode" to "bucketed"`)
-		return
-	}
-	c.require(b.By != "", "batch.by", "is required for bucketed batches", "name the feature whose length varies")
-	if s.Features != nil {
-		c.lookUp("batch.by", b.By, s)
-	}
 }
 
 // lookUp returns the feature that the value at path names, or nil.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -36,6 +37,8 @@ func (d decoder) value(path string, raw json.RawMessage, into reflect.Value) err
 	case json.Unmarshaler:
 	case *map[string]*Feature:
 		return d.features(path, raw, target)
+	case *[]Part:
+		return d.parts(path, raw, target)
 	case *[]Transform:
 		return d.transforms(path, raw, target)
 	case *any:
@@ -79,6 +82,24 @@ func (d decoder) features(path string, raw json.RawMessage, into *map[string]*Fe
 			return fault.From(err).At(fault.Place{Feature: name})
 		}
 		return nil
+	})
+}
+
+func (d decoder) parts(path string, raw json.RawMessage, into *[]Part) error {
+	if raw[0] != '[' {
+		return invalid(path, "must be a list of parts, not %s", quoteJSON(raw)).
+			WithHint(`write it as [{"files": ..., "weight": ...}, ...]`)
+	}
+	*into = []Part{}
+	return elements(raw, func(list *json.Decoder) error {
+		var value json.RawMessage
+		if err := list.Decode(&value); err != nil || len(*into) > maxParts {
+			return err
+		}
+		var part Part
+		err := d.object(fmt.Sprintf("%s[%d]", path, len(*into)), value, reflect.ValueOf(&part).Elem())
+		*into = append(*into, part)
+		return err
 	})
 }
 

@@ -9,6 +9,39 @@ import (
 	"batchwell/pipeline/tensor"
 )
 
+// Feature is one output tensor and where its values come from.
+type Feature struct {
+	From  OneOrMore[Key] `json:"from,omitempty"`
+	DType tensor.DType   `json:"dtype,omitempty"`
+	Shape tensor.Shape   `json:"shape,omitzero"`
+
+	// Default and Pad hold a json.Number, string or bool; Default may hold lists of them.
+	Default  any            `json:"default,omitempty"`
+	Pad      any            `json:"pad,omitempty"`
+	PadTo    OneOrMore[int] `json:"pad_to,omitempty"`
+	Truncate bool           `json:"truncate,omitempty"`
+
+	Vocabulary *Vocabulary        `json:"vocabulary,omitempty"`
+	Unknown    *int64             `json:"unknown,omitempty"`
+	Offset     OneOrMore[int64]   `json:"offset,omitempty"`
+	Mean       OneOrMore[float64] `json:"mean,omitempty"`
+	Std        OneOrMore[float64] `json:"std,omitempty"`
+
+	// Separator splits a text value into a list.
+	Separator  string `json:"separator,omitempty"`
+	Raw        *Raw   `json:"raw,omitempty"`
+	Serialized bool   `json:"serialized,omitempty"`
+	Image      *Image `json:"image,omitempty"`
+	Boxes      *Boxes `json:"boxes,omitempty"`
+	Mask       *Mask  `json:"mask,omitempty"`
+	Geometry   string `json:"geometry,omitempty"`
+}
+
+// Raw says that a feature's bytes are little-endian values.
+type Raw struct {
+	DType tensor.DType `json:"dtype"`
+}
+
 const maxRank = 8
 
 // StackedShape adds to one source's shape the axis on which sources are stacked.
