@@ -12,19 +12,26 @@ import (
 // Builder makes one batch at a time: Start, fill each column's slots, Finish.
 type Builder struct {
 	Columns  []Column
-	mode     string
+	rules    spec.Batch
 	multiple int
 	output   *memory.Arena
+	// by is the column that rules.By names, if any.
+	by *Column
+	// slots has the slot of each piece of a packed batch.
+	slots []int
 }
 
 // NewBuilder makes a builder with a column for each layout.
 func NewBuilder(layouts []*Layout, rules spec.Batch) *Builder {
-	b := &Builder{Columns: make([]Column, len(layouts)), mode: rules.Mode, multiple: 1}
+	b := &Builder{Columns: make([]Column, len(layouts)), rules: rules, multiple: 1}
 	if rules.PadMultiple != nil {
 		b.multiple = *rules.PadMultiple
 	}
 	for i, layout := range layouts {
 		b.Columns[i] = Column{Layout: layout, varying: layout.Shape.VaryingAxes(), padding: layout.storedPad()}
+		if layout.Name == rules.By {
+			b.by = &b.Columns[i]
+		}
 	}
 	return b
 }
@@ -56,12 +63,19 @@ func (b *Builder) NeedsScratch() bool {
 // Finish puts the given slots, in ascending order, into batch.Features.
 // batch.Records must already number them.
 func (b *Builder) Finish(batch *Batch, slots []int) error {
+	return b.finishEach(batch, func(feature *Feature, c *Column) error {
+		return b.finishColumn(feature, c, slots, batch.Records)
+	})
+}
+
+func (b *Builder) finishEach(batch *Batch, finish func(*Feature, *Column) error) error {
 	batch.Features = slices.Grow(batch.Features[:0], len(b.Columns))[:len(b.Columns)]
 	for i := range b.Columns {
 		c := &b.Columns[i]
 		feature := &batch.Features[i]
 		*feature = Feature{Name: c.Name, Tensor: tensor.Tensor{DType: c.DType, Shape: feature.Shape[:0]}}
-		if err := b.finishColumn(feature, c, slots, batch.Records); err != nil {
+		feature.long = c.long
+		if err := finish(feature, c); err != nil {
 			return c.blame(err)
 		}
 	}
@@ -69,7 +83,6 @@ func (b *Builder) Finish(batch *Batch, slots []int) error {
 }
 
 func (b *Builder) finishColumn(feature *Feature, c *Column, slots []int, records []int64) error {
-	feature.long = c.long
 	if c.varying == nil {
 		c.closeGaps(feature, slots)
 		return nil
@@ -82,7 +95,7 @@ func (b *Builder) finishColumn(feature *Feature, c *Column, slots []int, records
 
 // gather puts values of varying shape together as the mode says.
 func (b *Builder) gather(feature *Feature, c *Column, slots []int, records []int64) error {
-	switch b.mode {
+	switch b.rules.Mode {
 	case spec.ModeRagged:
 		return c.concatenate(feature, slots, b.output)
 	case spec.ModeFixed:

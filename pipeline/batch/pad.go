@@ -45,26 +45,36 @@ func (c *Column) placeValue(dst []byte, target tensor.Shape, v *value) {
 		return
 	}
 	stride := len(dst) / target[0]
+	dst = c.fillAround(dst, c.keptSize(0, v.shape[0])*stride)
 	for item, data := range c.keptItems(v) {
 		c.place(dst[:stride], target[1:], data, item)
 		dst = dst[stride:]
 	}
-	c.fill(dst)
 }
 
-// place copies src to the corner of dst, cutting what sticks out and filling the rest.
+// place copies src to a corner of dst, cutting what sticks out and filling the rest.
 func (c *Column) place(dst []byte, to tensor.Shape, src []byte, from tensor.Shape) {
 	if len(src) == 0 || len(dst) == 0 || slices.Equal(to[1:], from[1:]) {
-		c.fill(dst[copy(dst, src):])
+		copy(c.fillAround(dst, min(len(dst), len(src))), src)
 		return
 	}
 	dstStride := len(dst) / to[0]
 	srcStride := len(src) / from[0]
 	rows := min(to[0], from[0])
+	dst = c.fillAround(dst, rows*dstStride)
 	for i := range rows {
 		c.place(dst[i*dstStride:][:dstStride], to[1:], src[i*srcStride:][:srcStride], from[1:])
 	}
-	c.fill(dst[rows*dstStride:])
+}
+
+// fillAround pads all of dst but size bytes, and returns those.
+func (c *Column) fillAround(dst []byte, size int) []byte {
+	if c.PadSide == PadLeft {
+		c.fill(dst[:len(dst)-size])
+		return dst[len(dst)-size:]
+	}
+	c.fill(dst[size:])
+	return dst[:size]
 }
 
 func (c *Column) fill(dst []byte) { tensor.Fill(dst, c.padding) }
