@@ -512,7 +512,12 @@ components:
         type: {type: string, enum: [header]}
         records: {type: integer, format: int64, description: In the dataset after split.}
         batches: {type: integer, format: int64, description: This shard's in a whole epoch.}
-        remaining: {type: integer, format: int64, description: Batches this stream will send; -1 if it never ends.}
+        remaining:
+          description: |
+            Batches this stream will send. It is -1 if the stream never ends, or spans several epochs of a packed
+            mix, the only epochs that differ in their number of batches.
+          type: integer
+          format: int64
         epoch: {type: integer, format: int64, description: The first epoch served.}
         mode: {$ref: "#/components/schemas/Mode"}
         decoder: {type: string, description: The JPEG decoder. Pixels depend on it.}
@@ -523,10 +528,14 @@ components:
         batching:
           type: object
           properties:
-            size: {type: integer, description: Per shard.}
+            size: {type: integer, description: "Records, or packed rows, per shard. Absent with `max_tokens`."}
+            length: {type: integer, description: The values in a packed row.}
             remainder: {$ref: "#/components/schemas/Remainder"}
             max_skipped: {type: integer, format: int64, description: "Present only with `on_error: skip`."}
-            records_left: {type: integer, format: int64, description: "In the first epoch, after the cursor."}
+            records_left:
+              description: In the first epoch, after the cursor. It counts rows if packed, and batches with `max_tokens`.
+              type: integer
+              format: int64
             batches_left: {type: integer, format: int64, description: "In the first epoch, after the cursor."}
     Batch:
       type: object
@@ -535,11 +544,19 @@ components:
         type: {type: string, enum: [batch]}
         epoch: {type: integer, format: int64}
         index: {type: integer, format: int64, description: Its position in the epoch.}
-        count: {type: integer, description: Records in it.}
+        count: {type: integer, description: "Records, or packed rows, in it."}
         cursor: {type: string}
-        records: {$ref: "#/components/schemas/Tensor"}
+        records:
+          description: Each record's number, within its part in a mix. If packed, `[rows, pieces]`, padded with -1.
+          allOf: [{$ref: "#/components/schemas/Tensor"}]
+        parts:
+          description: In a mix, the part that each of `records` belongs to, padded with -1.
+          allOf: [{$ref: "#/components/schemas/Tensor"}]
+        segments:
+          description: If packed, each row's piece lengths, shaped as `records` and padded with 0.
+          allOf: [{$ref: "#/components/schemas/Tensor"}]
         filler:
-          description: "With `remainder: pad`, a bool for each record: true where it is a repeat that fills the batch."
+          description: "With `remainder: pad`, a bool for each record or packed row: true where it is a repeat that fills the batch."
           allOf: [{$ref: "#/components/schemas/Tensor"}]
         features: {type: object, additionalProperties: {$ref: "#/components/schemas/Tensor"}}
         skipped:
@@ -598,7 +615,7 @@ components:
         lengths: {$ref: "#/components/schemas/Tensor"}
         item_lengths: {$ref: "#/components/schemas/Tensor"}
     Outputs:
-      description: One record's value of each feature.
+      description: One record's value of each feature, or one packed row's.
       type: object
       additionalProperties:
         type: object
@@ -606,6 +623,11 @@ components:
         properties:
           dtype: {$ref: "#/components/schemas/DType"}
           shape: {$ref: "#/components/schemas/Shape"}
+          pad_side: {type: string, enum: [left], description: Present if padding comes before the data.}
+          packed:
+            description: In a packed batch, whether the first axis holds the row's values or one entry for each piece.
+            type: string
+            enum: [values, pieces]
 
     State: {type: string, enum: [indexing, ready, failed]}
     DatasetSummary:
@@ -635,6 +657,26 @@ components:
         vocabularies: {$ref: "#/components/schemas/Vocabularies"}
         format: {$ref: "#/components/schemas/Format"}
         files: {type: integer, description: How many files the patterns match.}
+        parts:
+          description: The parts of a mix or a balance, in the order of their numbers in batches.
+          type: array
+          items:
+            type: object
+            required: [name, records, share]
+            properties:
+              name: {type: string}
+              records: {type: integer, format: int64}
+              share: {type: number, description: Of the records served.}
+        cache:
+          description: What the cache does for this dataset on this replica, estimated from the records served so far.
+          type: object
+          required: [share, bytes, needed_bytes, pixel_bytes, compact]
+          properties:
+            share: {type: number, minimum: 0, maximum: 1, description: The share of its images put or found in the cache.}
+            bytes: {type: integer, format: int64, description: What those take.}
+            needed_bytes: {type: integer, format: int64, description: The --cache-size that would hold all.}
+            pixel_bytes: {type: integer, format: int64, description: "The same as pixels, which is fastest."}
+            compact: {type: boolean, description: "JPEGs are kept as packed coefficients, since their pixels would not fit."}
         warnings: {type: array, items: {type: string}}
     Record:
       type: object
@@ -776,29 +818,80 @@ components:
     Spec:
       description: Which files to read, what to take from each record, and how to batch it.
       type: object
-      required: [files]
+      oneOf: [{required: [files]}, {required: [mix]}]
       additionalProperties: false
       properties:
         files: {$ref: "#/components/schemas/Strings"}
+        mix: {type: array, minItems: 1, items: {$ref: "#/components/schemas/Part"}, description: In place of files.}
         format: {$ref: "#/components/schemas/Format"}
         csv: {$ref: "#/components/schemas/CSV"}
-        features:
-          description: Inferred if left out.
-          type: object
-          additionalProperties: {$ref: "#/components/schemas/Feature"}
-        split: {$ref: "#/components/schemas/Interval"}
+        tokens: {$ref: "#/components/schemas/Tokens"}
+        features: {$ref: "#/components/schemas/Features"}
+        where: {$ref: "#/components/schemas/Where"}
+        split: {$ref: "#/components/schemas/Split"}
         split_by: {$ref: "#/components/schemas/Key"}
+        balance:
+          description: Each value of this source becomes a part of equal weight.
+          allOf: [{$ref: "#/components/schemas/Key"}]
+        epoch_size:
+          description: Records in an epoch of a mix. By default, all the parts' together.
+          type: integer
+          format: int64
+          minimum: 1
         on_error: {type: string, enum: [fail, skip], default: fail}
         max_skipped: {type: integer, minimum: 0, description: "Per stream and epoch. By default 1% of the records, and at least 10."}
         batch:
           type: object
           additionalProperties: false
           properties:
-            size: {type: integer, minimum: 1, default: 32, description: Per shard.}
+            size: {type: integer, minimum: 1, default: 32, description: "Records, or packed rows, per shard."}
             mode: {$ref: "#/components/schemas/Mode"}
-            by: {type: string, description: The feature whose length decides the buckets.}
+            by: {type: string, description: The feature whose length decides the buckets or the packing.}
             remainder: {$ref: "#/components/schemas/Remainder"}
             pad_multiple: {type: integer, minimum: 1}
+            max_tokens:
+              description: For `bucketed`, in place of `size`. No padded batch of `by` holds more values.
+              type: integer
+              minimum: 1
+            length: {type: integer, minimum: 1, description: The values in a packed row.}
+            packing:
+              description: With `concat` a record runs on into the next row. `best_fit` cuts only those longer than a row.
+              type: string
+              enum: [concat, best_fit]
+              default: concat
+    Part:
+      description: One dataset of a mix. A key that it leaves out is the spec's. All parts must have the same outputs.
+      type: object
+      required: [files, weight]
+      additionalProperties: false
+      properties:
+        files: {$ref: "#/components/schemas/Strings"}
+        weight: {type: number, minimum: 0, exclusiveMinimum: true, description: Its share of the records.}
+        format: {$ref: "#/components/schemas/Format"}
+        csv: {$ref: "#/components/schemas/CSV"}
+        tokens: {$ref: "#/components/schemas/Tokens"}
+        features: {$ref: "#/components/schemas/Features"}
+        where: {$ref: "#/components/schemas/Where"}
+        split: {$ref: "#/components/schemas/Split"}
+        split_by: {$ref: "#/components/schemas/Key"}
+    Features:
+      description: Inferred if left out.
+      type: object
+      additionalProperties: {$ref: "#/components/schemas/Feature"}
+    Where: {type: string, description: A CEL expression over a record's sources. Records for which it is true are kept.}
+    Split:
+      description: A share of the records, from 0 to 1, or a list of shares.
+      anyOf:
+        - $ref: "#/components/schemas/Interval"
+        - {type: array, minItems: 1, items: {$ref: "#/components/schemas/Interval"}}
+    Tokens:
+      description: Reads a flat file of ids as whole windows, from the source `tokens`.
+      type: object
+      additionalProperties: false
+      properties:
+        dtype: {type: string, description: "The type of each id in the file, such as uint16."}
+        length: {type: integer, minimum: 1}
+        stride: {type: integer, minimum: 1, description: By default the length.}
     CSV:
       description: Settles what a table's content leaves ambiguous.
       type: object
@@ -938,8 +1031,8 @@ components:
     Folders:
       description: The values name files under this folder, glob or list of them. A name found in two is an error.
       allOf: [{$ref: "#/components/schemas/Strings"}]
-    Format: {type: string, enum: [tfrecord, csv, folder, tar]}
-    Mode: {type: string, enum: [padded, fixed, ragged, bucketed]}
+    Format: {type: string, enum: [tfrecord, csv, folder, tar, parquet, jsonl, coco, yolo, voc, tokens]}
+    Mode: {type: string, enum: [padded, fixed, ragged, bucketed, packed]}
     DType:
       type: string
       enum: [bool, uint8, int8, int16, int32, int64, float16, bfloat16, float32, float64, string, bytes]
