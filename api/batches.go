@@ -103,7 +103,7 @@ func (b *batchSender) send(delivery *stream.Delivery) error {
 	if err := b.out.write(delivery.Message); err != nil {
 		return err
 	}
-	records := len(delivery.Batch.Records)
+	records := delivery.Batch.Served()
 	b.metrics.AddBatch(records, b.out.call.bytes-before)
 	b.sent.Batches++
 	b.sent.Records += int64(records)

@@ -105,13 +105,16 @@ func (b *builder) finish() (net.Buffers, error) {
 // estimate guesses the bytes a batch's message takes from the allocator, given
 // what a run of its payload takes, so that most messages fit one piece.
 // Text counts as its views; further pieces double in size.
-func estimate(b *batch.Batch, cost func(payload int) int) int {
-	total := 5*fieldsRoom + len(b.Cursor) + cost(8*len(b.Records)) + cost(len(b.Filler))
+func estimate(b *batch.Batch, about []batch.Feature, cost func(payload int) int) int {
+	total := 3*fieldsRoom + len(b.Cursor)
 	add := func(t *tensor.Tensor) {
 		if t == nil {
 			return
 		}
 		total += fieldsRoom + cost(len(t.Data))
+	}
+	for i := range about {
+		add(&about[i].Tensor)
 	}
 	for i := range b.Features {
 		add(&b.Features[i].Tensor)
@@ -121,15 +124,30 @@ func estimate(b *batch.Batch, cost func(payload int) int) int {
 	return total
 }
 
-// fillerOf marks the records that only fill the batch up.
-func fillerOf(b *batch.Batch) *batch.Feature {
-	marks := make([]byte, len(b.Filler))
-	for i, isFiller := range b.Filler {
-		if isFiller {
+// aboutRecords lists the tensors that stand beside a batch's features, each named by its key.
+func aboutRecords(b *batch.Batch) []batch.Feature {
+	shape := b.RecordsShape()
+	about := []batch.Feature{{Name: "records", Tensor: tensor.OfInt64(b.Records, shape...)}}
+	if b.Parts != nil {
+		about = append(about, batch.Feature{Name: "parts", Tensor: tensor.OfInt64(b.Parts, shape...)})
+	}
+	if b.Packed != nil {
+		about = append(about, batch.Feature{Name: "segments", Tensor: tensor.OfInt64(b.Packed.Segments, shape...)})
+	}
+	if b.Filler != nil {
+		about = append(about, batch.Feature{Name: "filler", Tensor: ofBools(b.Filler)})
+	}
+	return about
+}
+
+func ofBools(values []bool) tensor.Tensor {
+	marks := make([]byte, len(values))
+	for i, value := range values {
+		if value {
 			marks[i] = 1
 		}
 	}
-	return &batch.Feature{Tensor: tensor.Tensor{DType: tensor.Bool, Shape: tensor.Shape{len(marks)}, Data: marks}}
+	return tensor.Tensor{DType: tensor.Bool, Shape: tensor.Shape{len(marks)}, Data: marks}
 }
 
 // companion is a tensor that describes a feature's data.

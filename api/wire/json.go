@@ -24,16 +24,16 @@ const (
 type jsonBuilder struct{ builder }
 
 func jsonBatch(b *batch.Batch, alloc memory.Allocator) (net.Buffers, error) {
-	j := jsonBuilder{newBuilder(alloc, estimate(b, func(payload int) int { return 3 * payload }))}
+	about := aboutRecords(b)
+	j := jsonBuilder{newBuilder(alloc, estimate(b, about, func(payload int) int { return 3 * payload }))}
 	j.room(2 * fieldsRoom)
 	j.buf = strconv.AppendInt(append(j.buf, `{"type":"batch","epoch":`...), b.Epoch, 10)
 	j.buf = strconv.AppendInt(append(j.buf, `,"index":`...), b.Index, 10)
-	j.buf = strconv.AppendInt(append(j.buf, `,"count":`...), int64(len(b.Records)), 10)
+	j.buf = strconv.AppendInt(append(j.buf, `,"count":`...), int64(b.Count()), 10)
 	j.literal(`,"cursor":`)
 	j.string([]byte(b.Cursor), `",`)
-	j.tensor("records", &batch.Feature{Tensor: tensor.OfInt64(b.Records, len(b.Records))})
-	if b.Filler != nil {
-		j.tensor("filler", fillerOf(b))
+	for i := range about {
+		j.tensor(about[i].Name, &about[i])
 	}
 	j.literal(`"features":{`)
 	for i := range b.Features {

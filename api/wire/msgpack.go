@@ -46,11 +46,9 @@ func copiedOf(payload int) int {
 }
 
 func encodeMsgpack(b *batch.Batch, alloc memory.Allocator, numbered bool) (net.Buffers, error) {
-	m := msgpackBuilder{newBuilder(alloc, estimate(b, copiedOf)), numbered}
-	keys := 7
-	if b.Filler != nil {
-		keys++
-	}
+	about := aboutRecords(b)
+	m := msgpackBuilder{newBuilder(alloc, estimate(b, about, copiedOf)), numbered}
+	keys := 6 + len(about)
 	if len(b.Skipped) > 0 {
 		keys++
 	}
@@ -59,12 +57,11 @@ func encodeMsgpack(b *batch.Batch, alloc memory.Allocator, numbered bool) (net.B
 	m.buf = msgp.AppendString(msgp.AppendString(m.buf, "type"), "batch")
 	m.buf = msgp.AppendInt64(msgp.AppendString(m.buf, "epoch"), b.Epoch)
 	m.buf = msgp.AppendInt64(msgp.AppendString(m.buf, "index"), b.Index)
-	m.buf = msgp.AppendInt(msgp.AppendString(m.buf, "count"), len(b.Records))
+	m.buf = msgp.AppendInt(msgp.AppendString(m.buf, "count"), b.Count())
 	m.string("cursor")
 	m.string(b.Cursor)
-	m.tensor("records", &batch.Feature{Tensor: tensor.OfInt64(b.Records, len(b.Records))})
-	if b.Filler != nil {
-		m.tensor("filler", fillerOf(b))
+	for i := range about {
+		m.tensor(about[i].Name, &about[i])
 	}
 	m.features(b.Features)
 	m.skipped(b.Skipped)

@@ -31,6 +31,8 @@ type Batch struct {
 type Packed struct {
 	// Pieces is the most that any row has.
 	Rows, Pieces int
+	// Begun counts the pieces with which a record begins.
+	Begun int
 	// Segments has each row's piece lengths, padded with 0.
 	Segments []int64
 }
@@ -39,6 +41,14 @@ type Packed struct {
 func (b *Batch) Count() int {
 	if b.Packed != nil {
 		return b.Packed.Rows
+	}
+	return len(b.Records)
+}
+
+// Served counts the batch's records. One that is cut into pieces counts where it begins.
+func (b *Batch) Served() int {
+	if b.Packed != nil {
+		return b.Packed.Begun
 	}
 	return len(b.Records)
 }

@@ -76,6 +76,9 @@ func (b *Builder) listPieces(batch *Batch, rows [][]Piece) error {
 		for _, piece := range row {
 			batch.Packed.Segments[len(b.slots)] = int64(piece.To - piece.From)
 			b.slots = append(b.slots, piece.Slot)
+			if piece.From == 0 {
+				batch.Packed.Begun++
+			}
 		}
 		for range most - len(row) {
 			b.slots = append(b.slots, noSlot)
