@@ -113,7 +113,8 @@ func TestTheEndpointComesFromTheUsualPlaces(t *testing.T) {
 	for want, set := range []func(){
 		func() { writeAWSFile("config", "[default]\nendpoint_url = 0\n") },
 		func() {
-			writeAWSFile("config", "[default]\nendpoint_url = 0\nservices = mine\n[services mine]\ns3 =\n  endpoint_url = 1\n")
+			writeAWSFile("config", "[default]\nendpoint_url = 0\nservices = mine\n"+
+				"[services mine]\ns3 =\n  endpoint_url = 1\n")
 		},
 		func() { t.Setenv("AWS_ENDPOINT_URL", "2") },
 		func() { t.Setenv("AWS_ENDPOINT_URL_S3", "3") },

@@ -58,7 +58,8 @@ func (s *awsSettings) explain(err error) error {
 }
 
 func noKeys(source string) *fault.Error {
-	return fault.New(fault.Unavailable, "store_credentials", "no keys for the object store could be had from %s", source)
+	return fault.New(fault.Unavailable, "store_credentials",
+		"no keys for the object store could be had from %s", source)
 }
 
 // requoted replaces a provider that runs a credential_process by one that runs it as it was written.

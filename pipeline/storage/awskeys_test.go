@@ -67,7 +67,8 @@ func (k *keyServices) serve(w http.ResponseWriter, r *http.Request) {
 func (k *keyServices) serveSTS(w http.ResponseWriter, r *http.Request) {
 	if k.outage.Load() {
 		k.failures.Add(1)
-		http.Error(w, "<ErrorResponse><Error><Code>ServiceUnavailable</Code></Error></ErrorResponse>", 503)
+		w.WriteHeader(http.StatusServiceUnavailable)
+		fmt.Fprint(w, "<ErrorResponse><Error><Code>ServiceUnavailable</Code></Error></ErrorResponse>")
 		return
 	}
 	_, scope, _ := strings.Cut(r.Header.Get("Authorization"), "Credential=")
@@ -108,7 +109,8 @@ func TestACredentialProcessRunsAsItIsWritten(t *testing.T) {
 	} {
 		writeAWSFile("config", "[default]\ncredential_process = "+command)
 		wantSignature(t, Options{}, "="+key)
-		writeAWSFile("config", "[default]\nsource_profile = p\n"+readerRole+"[profile p]\ncredential_process = "+command)
+		writeAWSFile("config", "[default]\nsource_profile = p\n"+readerRole+
+			"[profile p]\ncredential_process = "+command)
 		wantSignature(t, Options{}, "reader-by-"+key)
 	}
 }
@@ -119,7 +121,8 @@ func TestAnExpiredSSOTokenIsRefreshed(t *testing.T) {
 		"[sso-session lab]\nsso_region = eu-west-1\nsso_start_url = https://lab.invalid/start\n")
 	logIn := func(refreshToken string) string {
 		return writeAWSFile(fmt.Sprintf("sso/cache/%x.json", sha1.Sum([]byte("lab"))), `{"accessToken": "stale",
-			"expiresAt": "2001-01-01T00:00:00Z", "clientId": "c", "clientSecret": "s", "refreshToken": "`+refreshToken+`"}`)
+			"expiresAt": "2001-01-01T00:00:00Z", "clientId": "c", "clientSecret": "s",
+			"refreshToken": "`+refreshToken+`"}`)
 	}
 	logIn("revoked")
 	wantFault(t, statError(t, Options{}), fault.Unavailable, "aws sso login")

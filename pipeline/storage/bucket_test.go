@@ -38,7 +38,10 @@ func TestBucketListsInPagesFromTheLiteralPrefix(t *testing.T) {
 	var group errgroup.Group
 	group.SetLimit(8)
 	for i := range pageSize + 10 {
-		group.Go(func() error { s.put(fmt.Sprintf("data/%04d", i), nil); return nil })
+		group.Go(func() error {
+			s.put(fmt.Sprintf("data/%04d", i), nil)
+			return nil
+		})
 	}
 	check(group.Wait())
 	tree, ctx := s.tree(), t.Context()
@@ -101,9 +104,10 @@ func TestBucketRidesOutFaults(t *testing.T) {
 	s := newTestStore(t)
 	content := noise(10_000)
 	s.put("data/f", content)
+	hangUp := func(http.ResponseWriter, *http.Request, http.Handler) { panic(http.ErrAbortHandler) }
 	for name, m := range map[string]meddler{
 		"busy":      firstTimes(2, answerWith(http.StatusServiceUnavailable, "busy")),
-		"hung up":   firstTimes(2, func(http.ResponseWriter, *http.Request, http.Handler) { panic(http.ErrAbortHandler) }),
+		"hung up":   firstTimes(2, hangUp),
 		"cut often": cutAfter(1000, false),
 		"stalled":   firstTimes(1, cutAfter(1000, true)),
 	} {

@@ -13,8 +13,9 @@ var (
 
 	errOutside = fault.New(fault.Forbidden, "outside_data", "the path is outside the data folders").
 			WithHint("name a file inside a data folder, or start the server with its folder as another --data")
-	errLinkOutside = fault.New(fault.Forbidden, "outside_data", "a symlink on this path leads outside the data folders").
-			WithHint("start the server with the folder that the symlink points to as another --data")
+	errLinkOutside = fault.New(fault.Forbidden, "outside_data",
+		"a symlink on this path leads outside the data folders").
+		WithHint("start the server with the folder that the symlink points to as another --data")
 	errBrokenLink = fault.New(fault.NotFound, "file_not_found", "a symlink on this path points to nothing").
 			WithHint("restore the symlink's target, or remove the symlink")
 	errLinkLoop = fault.New(fault.NotFound, "file_not_found", "the symlinks on this path form a loop").
