@@ -10,6 +10,14 @@ type EngineStats struct {
 	Memory map[string]int64
 
 	CacheHits, CacheMisses, CacheBytes, CacheCapacity, CacheEntries, CacheEvictions, CacheDamaged int64
+	// CacheUses has a few dozen datasets at most, by their ids, which are hashes and label metrics.
+	CacheUses map[string]CacheUse
+}
+
+// CacheUse is what the cache does for one dataset.
+type CacheUse struct {
+	Share                          float64
+	Bytes, NeededBytes, PixelBytes int64
 }
 
 // Watch reports what stats returns at each scrape. Call it once.
@@ -39,4 +47,19 @@ func (s EngineStats) collect(out chan<- prometheus.Metric) {
 	for use, bytes := range s.Memory {
 		out <- prometheus.MustNewConstMetric(memory, gauge, float64(bytes), use)
 	}
+	for id, use := range s.CacheUses {
+		use.collect(out, id)
+	}
+}
+
+func (u CacheUse) collect(out chan<- prometheus.Metric, id string) {
+	emit := func(name, help string, value float64) {
+		desc := prometheus.NewDesc(name, help, []string{"dataset"}, nil)
+		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, id)
+	}
+	emit("batchwell_dataset_cached_ratio", "Share of a dataset's images that it has put or found in the cache.", u.Share)
+	emit("batchwell_dataset_cached_bytes", "Size of a dataset's images in the cache.", float64(u.Bytes))
+	emit("batchwell_dataset_cache_needed_bytes", "Cache size that would hold all of a dataset.", float64(u.NeededBytes))
+	emit("batchwell_dataset_cache_pixel_bytes", "Cache size that would hold all of a dataset as pixels.",
+		float64(u.PixelBytes))
 }

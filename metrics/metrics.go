@@ -1,5 +1,5 @@
 // Package metrics has the Prometheus registry and every metric. Label values
-// are constants of the program, never a user's text.
+// are constants of the program or a bounded number of hashes, never a user's text.
 package metrics
 
 import (

@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"batchwell/metrics"
 )
 
 // entryOverhead is the Go heap that the index spends on one entry.
@@ -28,6 +30,8 @@ type Stats struct {
 	// IndexBytes is on the Go heap. MappedBytes is memory outside it, which the
 	// runtime's memory limit does not see.
 	IndexBytes, MappedBytes int64
+	// Uses has, by id, the datasets that were served last.
+	Uses map[string]metrics.CacheUse
 }
 
 // Cache is safe for concurrent use.
@@ -42,6 +46,7 @@ type Cache struct {
 	claims   map[Key]*Claim
 	segments map[*segment]struct{}
 	stats    Stats
+	reported map[string]*View
 	// nextEviction spares a full cache from looking for idle segments at every miss.
 	nextEviction time.Time
 	closed       bool
@@ -58,6 +63,7 @@ func New(size int64, dir string, indexBytes int64) (*Cache, error) {
 	c := &Cache{
 		size: size, maxEntries: indexBytes / entryOverhead, now: time.Now,
 		entries: map[Key]*Entry{}, claims: map[Key]*Claim{}, segments: map[*segment]struct{}{},
+		reported: map[string]*View{},
 	}
 	if dir == "" || size <= 0 {
 		return c, nil
@@ -84,6 +90,13 @@ func (c *Cache) Stats() Stats {
 	stats.IndexBytes = stats.Entries * entryOverhead
 	if c.folder == nil {
 		stats.MappedBytes = stats.Bytes - stats.IndexBytes
+	}
+	stats.Uses = map[string]metrics.CacheUse{}
+	for id, v := range c.reported {
+		use := v.use()
+		stats.Uses[id] = metrics.CacheUse{
+			Share: use.Share, Bytes: use.Bytes, NeededBytes: use.NeededBytes, PixelBytes: use.PixelBytes,
+		}
 	}
 	return stats
 }

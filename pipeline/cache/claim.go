@@ -57,6 +57,7 @@ func (cl *Claim) Commit(meta [16]byte) *Entry {
 		cl.view.freed = append(cl.view.freed, cl.spot)
 	} else if !c.closed {
 		c.insert(stored)
+		cl.spot.segment.usedBy(cl.view).mark(stored, true)
 	}
 	if result != stored {
 		cl.spot.segment.unpin()

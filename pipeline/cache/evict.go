@@ -5,7 +5,7 @@ import "time"
 // allocate returns a pinned spot of at least n bytes, or the zero spot. It evicts idle segments to make room.
 func (v *View) allocate(n int64) spot {
 	c := v.cache
-	if n > c.size || c.folder != nil && !c.canWrite() {
+	if c.folder != nil && !c.canWrite() {
 		return spot{}
 	}
 	size := roundUp(max(n, 1), alignment)
@@ -25,7 +25,8 @@ func (v *View) placeOrEvict(size int64) (found spot, evicted *segment) {
 	c := v.cache
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.closed {
+	if c.closed || size > c.size {
+		v.refused = true
 		return spot{}, nil
 	}
 	if int64(len(c.entries)+len(c.claims)) <= c.maxEntries {
@@ -36,7 +37,9 @@ func (v *View) placeOrEvict(size int64) (found spot, evicted *segment) {
 			return found, nil
 		}
 	}
-	return spot{}, c.evictIdlest()
+	evicted = c.evictIdlest()
+	v.refused = v.refused || evicted == nil
+	return spot{}, evicted
 }
 
 // evictIdlest forgets the segment that has been idle longest, if any is idle. Its file counts until it is deleted.

@@ -99,7 +99,7 @@ func (c *Cache) joinFolder() error {
 	// Until its dataset comes back, a segment counts as used just now.
 	earlierRun := &View{lastUsed: c.now()}
 	for name, info := range files {
-		s := &segment{cache: c, filled: info.Size(), users: []*View{earlierRun}}
+		s := &segment{cache: c, filled: info.Size(), users: []*user{{view: earlierRun}}}
 		s.segmentFile = segmentFile{name: name, slots: slotsIn(name), modified: info.ModTime()}
 		unwanted := c.adopt(s, c.folder.readSlots(s))
 		if unwanted && locked {

@@ -25,7 +25,7 @@ type segment struct {
 	charged int64
 	// entries is indexed by slot.
 	entries []*Entry
-	users   []*View
+	users   []*user
 	// pins counts the claims, and the entries in memory, that are in use.
 	pins      int
 	forgotten bool
@@ -114,22 +114,6 @@ func (s *segment) charge(n int64) {
 	s.cache.stats.Bytes += n
 }
 
-func (s *segment) usedBy(v *View) {
-	if !slices.Contains(s.users, v) {
-		idle := func(user *View) bool { return v.lastUsed.Sub(user.lastUsed) > idleAfter }
-		s.users = append(slices.DeleteFunc(s.users, idle), v)
-	}
-}
-
-func (s *segment) lastUsed() (last time.Time) {
-	for _, user := range s.users {
-		if user.lastUsed.After(last) {
-			last = user.lastUsed
-		}
-	}
-	return last
-}
-
 func (s *segment) unpin() {
 	s.pins--
 	if s.pins == 0 && s.forgotten {
@@ -148,6 +132,9 @@ func (c *Cache) forget(s *segment) {
 	s.charge(-s.charged)
 	s.forgotten = true
 	s.entries = nil
+	for _, u := range s.users {
+		u.leave()
+	}
 	s.users = nil
 	if s.pins == 0 {
 		s.unmap()

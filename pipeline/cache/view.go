@@ -17,6 +17,29 @@ type View struct {
 	freed []spot
 	// weight is what a hit or a miss adds to the stats.
 	weight int64
+
+	id      string
+	records int64
+	beside  *View
+	demand  Demand
+	held    holding
+	// refused is true once an entry has found no room.
+	refused bool
+	// idleBytes is what eviction could free, and othersBytes what other busy datasets hold.
+	idleBytes, othersBytes int64
+	nextSurvey             time.Time
+}
+
+// ViewOf starts the use of the cache by a dataset of so many records.
+func (c *Cache) ViewOf(id string, records int64) *View {
+	return &View{cache: c, weight: 1, id: id, records: records}
+}
+
+// Beside makes the view for what a dataset keeps of each record besides its images.
+// Those hits and misses are left out of the stats. Call it once, before v is used.
+func (v *View) Beside() *View {
+	v.beside = &View{cache: v.cache}
+	return v.beside
 }
 
 // View starts a dataset's use of the cache.
@@ -78,7 +101,7 @@ func (v *View) lookUp(key Key, alloc memory.Allocator) (*Entry, *Claim, <-chan s
 	v.lastUsed = c.now()
 	entry := c.entries[key]
 	if entry != nil {
-		entry.spot.segment.usedBy(v)
+		entry.spot.segment.usedBy(v).mark(entry, true)
 		if c.folder == nil {
 			entry.spot.segment.pins++
 			c.stats.Hits += v.weight
@@ -120,6 +143,9 @@ func (v *View) dropDamaged(entry *Entry) {
 	if indexed {
 		c.stats.Damaged++
 		delete(c.entries, entry.key)
+		for _, u := range entry.spot.segment.users {
+			u.mark(entry, false)
+		}
 	}
 	erases := indexed && c.owner
 	if erases {

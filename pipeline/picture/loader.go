@@ -40,6 +40,40 @@ type Request struct {
 	Place func() ([]byte, error)
 }
 
+// View is one of the images that are made of a source.
+type View struct {
+	Recipe *imaging.Recipe
+	Draw   uint64
+	// Plan receives the image's geometry.
+	Plan *imaging.Plan
+	// Place returns where the pixels go, once Plan is known. It is called again if the file is replaced.
+	Place func() ([]byte, error)
+}
+
+// RenderViews writes views that treat the EXIF orientation alike. An error is about views[blamed].
+func (l *Loader) RenderViews(ctx context.Context, img Image, views []View) (blamed int, err error) {
+	for i, v := range views {
+		if err := l.Render(ctx, Request{img, v.Recipe, v.Draw, v.Plan, v.Place}); err != nil {
+			return i, err
+		}
+	}
+	return 0, nil
+}
+
+// MeasureView fills view.Plan from the image's header alone.
+func (l *Loader) MeasureView(ctx context.Context, img Image, v View) error {
+	return l.Measure(ctx, Request{img, v.Recipe, v.Draw, v.Plan, v.Place})
+}
+
+// EndRecord tells the cache what the images since the last call take, if their record was served.
+func (l *Loader) EndRecord(served bool) {
+	if served && l.demand.Images > 0 {
+		l.demand.Records = 1
+		l.Cache.Count(l.demand)
+	}
+	l.demand = cache.Demand{}
+}
+
 // Loader belongs to one goroutine, which must not hold a worker when it calls.
 type Loader struct {
 	// Buffers holds the files that are read, until its owner frees it.
@@ -58,6 +92,8 @@ type Loader struct {
 	// large holds a large file, only until its image is decoded.
 	large   memory.Arena
 	keyText []byte
+	// demand is that of the record at hand.
+	demand cache.Demand
 }
 
 // NewLoader makes a loader that works in share's turns, and charges the account of buffers.
