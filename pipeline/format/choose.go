@@ -10,8 +10,8 @@ import (
 // choose sets the request's Format and Files.
 func (r *Request) choose(ctx context.Context) error {
 	r.Format = r.named(r.Options.Format)
-	if _, ok := r.Format.(Layout); ok {
-		return nil
+	if err := r.locate(ctx); err != nil || picksFiles(r.Format) {
+		return err
 	}
 	layout, claimed := r.bestLayout()
 	named := r.Selection.Named()
@@ -29,13 +29,41 @@ func (r *Request) choose(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case claimed > len(found.files):
+	case claimed > len(found.files), claimed > 0 && !found.sure():
 		r.Format = layout
 		return nil
+	case found.unreadable != nil && !found.sure():
+		return found.unreadable
 	case len(found.files) == 0:
 		return r.noRecords(found)
 	}
 	return r.takeShards(found)
+}
+
+func picksFiles(f Format) bool {
+	switch f.(type) {
+	case Layout, Locator:
+		return true
+	}
+	return false
+}
+
+// locate takes the first Locator that finds its dataset, unless the spec states a format.
+func (r *Request) locate(ctx context.Context) error {
+	for _, f := range r.formats {
+		locator, ok := f.(Locator)
+		if !ok || r.Format != nil {
+			continue
+		}
+		found, err := locator.Locate(ctx, r)
+		if err != nil {
+			return err
+		}
+		if found {
+			r.Format = f
+		}
+	}
+	return nil
 }
 
 func (r *Request) setFiles(rows []storage.Row) (err error) {
@@ -63,8 +91,8 @@ func (r *Request) tellFormat(ctx context.Context) error {
 	if r.Format != nil {
 		return nil
 	}
-	// Empty files have no records in any format, and a table takes every kind of key.
-	r.Format = r.named(tableFormat)
+	// Empty files have no records in any format.
+	r.Format = r.fallback()
 	for _, info := range r.Files {
 		head, _, err := r.Peek(ctx, r.Tree.Blob(info))
 		if err != nil {
@@ -76,9 +104,10 @@ func (r *Request) tellFormat(ctx context.Context) error {
 		r.teller = info.Path
 		found := r.identify(head)
 		switch {
+		case r.Options.favour(r.Format) && !found.sure() && (found.format == nil || IsText(head)):
 		case found.format != nil:
 			r.Format = found.format
-		case found.sure() || !r.Options.hasCSV():
+		default:
 			return r.suggestShards(ctx, InFile(r.unreadable(found), info))
 		}
 		return nil
@@ -90,9 +119,13 @@ func (r *Request) tellFormat(ctx context.Context) error {
 func (r *Request) CheckContent(path string, head []byte) error {
 	found := r.identify(head)
 	stated := r.Options.Format != ""
-	mayBeOwn := r.Options.hasCSV() || r.Format.Name() != tableFormat && !IsText(head)
+	_, takesAnyText := r.Format.(Fallback)
+	favoured := r.Options.favour(r.Format)
+	mayBeOwn := takesAnyText && favoured || !takesAnyText && !IsText(head)
 	switch {
 	case found.format == r.Format, stated && found.Certainty <= Possible:
+		return nil
+	case !found.sure() && favoured && r.Format.Recognize(head).Certainty > No:
 		return nil
 	case found.format == nil && !found.sure() && mayBeOwn:
 		// The format's own reader says best what is wrong with it.
@@ -105,10 +138,4 @@ func (r *Request) CheckContent(path string, head []byte) error {
 			WithHint(`remove "format", or leave this file out of "files"`)
 	}
 	return MixedFormats(path, found.What, r.teller, "of the format "+r.Format.Name())
-}
-
-func (l *Library) unreadable(found content) *fault.Error {
-	return fault.New(fault.BadData, "unknown_format",
-		"expected %s, plain or compressed with gzip or zlib, but the file is %s", l.expected(), found.What).
-		WithHint(`unpack or convert it, or leave it out of "files"; if it is a table after all, set "format": "csv"`)
 }

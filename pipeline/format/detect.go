@@ -18,70 +18,25 @@ type content struct {
 	Match
 	// format is nil for what cannot be read.
 	format Format
+	// remedy is the way to convert such a file, if there is a usual one.
+	remedy string
 }
 
 func (c content) sure() bool { return c.Certainty >= Marked }
-
-// signature tells a kind of file that no format reads.
-type signature struct{ magic, what string }
-
-var foreignFiles = []signature{
-	{"PAR1\x15", "a Parquet file"},
-	{"ARROW1\x00", "an Arrow file"},
-	{"\xff\xff\xff\xff", "an Arrow stream"},
-	{"Obj\x01", "an Avro file"},
-	{"PK\x03\x04", "a zip archive (as .npz, .xlsx and .pt files are)"},
-	{"\x93NUMPY", "a NumPy .npy file"},
-	{"\x89HDF\r\n", "an HDF5 file"},
-	{"SQLite format 3\x00", "an SQLite database"},
-	{"\xd0\xcf\x11\xe0", "an Excel .xls or other Office file"},
-	{"\x28\xb5\x2f\xfd", "compressed with zstd"},
-	{"\xfd7zXZ\x00", "compressed with xz"},
-	{"BZh91AY&SY", "compressed with bzip2"},
-	{"\x04\x22\x4d\x18", "compressed with LZ4"},
-	{"\x1f\x8b\x08", "compressed twice"},
-	{"7z\xbc\xaf", "a 7-Zip archive"},
-	{"Rar!\x1a", "a RAR archive"},
-	{"%PDF-", "a PDF document"},
-	{"\x80\x04\x95", "a Python pickle"},
-	{"\x80\x05\x95", "a Python pickle"},
-	{"version https://git-lfs", "a Git LFS pointer, whose data has not been pulled"},
-}
-
-// foreignTexts are matched in lower case and without spaces.
-var foreignTexts = []signature{
-	{`{"`, "JSON"},
-	{`[{"`, "JSON"},
-	{"<?xml", "XML"},
-	{"<!doctypehtml", "a web page"},
-	{"<html", "a web page"},
-}
-
-func find(signatures []signature, head []byte) (what string) {
-	for _, s := range signatures {
-		if bytes.HasPrefix(head, []byte(s.magic)) {
-			return s.what
-		}
-	}
-	return ""
-}
 
 func (l *Library) identify(head []byte) content {
 	var best content
 	for _, f := range l.formats {
 		if match := f.Recognize(head); match.Certainty > best.Certainty {
-			best = content{match, f}
+			best = content{Match: match, format: f}
 		}
 	}
 	if best.sure() {
 		return best
 	}
-	if what := find(foreignFiles, head); what != "" {
-		return content{Match: Match{Marked, what}}
-	}
-	start := bytes.ToLower(bytes.Join(bytes.Fields(head[:min(len(head), 64)]), nil))
-	if what := find(foreignTexts, start); what != "" && IsText(head) {
-		return content{Match: Match{Possible, what}}
+	foreign := identifyForeign(head)
+	if foreign.Certainty > No {
+		return foreign
 	}
 	if best.format == nil {
 		best.What = "binary data that starts with " + fault.Quote(head[:min(len(head), 16)])

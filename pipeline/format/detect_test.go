@@ -1,11 +1,15 @@
 package format_test
 
 import (
+	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"testing"
 
+	"batchwell/pipeline/format"
+	"batchwell/pipeline/format/folder"
 	"batchwell/pipeline/format/formattest"
 	"batchwell/pipeline/spec"
 )
@@ -15,9 +19,9 @@ const pngStart = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
 func TestForeignFilesAreNamed(t *testing.T) {
 	w := formattest.NewWorld(t)
 	for name, start := range map[string]string{
-		"Parquet": "PAR1\x15\x04", "zip": "PK\x03\x04", "NumPy": "\x93NUMPY\x01\x00",
-		"HDF5": "\x89HDF\r\n\x1a\n", "zstd": "\x28\xb5\x2f\xfd",
-		"JSON": "{\"a\": 1}\n", "Git LFS": "version https://git-lfs.github.com/spec/v1\n",
+		"to_parquet": "ARROW1\x00\x00", "zip": "PK\x03\x04", "NumPy": "\x93NUMPY\x01\x00",
+		"HDF5": "\x89HDF\r\n\x1a\n", "WAV audio": "RIFF\x24\x08\x00\x00WAVEfmt ",
+		"soundfile": "fLaC\x00\x00", "Git LFS": "version https://git-lfs.github.com/spec/v1\n",
 		"binary data": "\x01\x02\x03\x04\x05\x06\x07\x08\x00\xfe",
 	} {
 		for _, file := range [][]byte{[]byte(start), formattest.WithGzip([]byte(start))} {
@@ -46,7 +50,7 @@ func TestTextIsATable(t *testing.T) {
 	w := formattest.NewWorld(t)
 	for i, text := range []string{
 		"1", "a,b\n", "x^2,y\n1,2\n", "80,1\n3,4\n", "hb,age\n", "HK,1\n", "BMI,age\n22,30\n", "GIF89a,b\n",
-		"PAR1,PAR2\n", "caf\xe9;1\n", "\xff\xfea\x00", "a\x00,\x00b\x00\n\x00",
+		"PAR1,PAR2\n", "id,freq,WAVE\n", "ID3,x\n", "caf\xe9;1\n", "\xff\xfea\x00", "a\x00,\x00b\x00\n\x00",
 	} {
 		w.Write(fmt.Sprint(i), []byte(text))
 		d, err := w.TryOpen("", nil, fmt.Sprint(i))
@@ -61,7 +65,7 @@ func TestTextIsATable(t *testing.T) {
 func TestASpecsFormatMustBeInTheList(t *testing.T) {
 	w := formattest.NewWorld(t)
 	w.Refusal(w.Library.Check(&spec.Spec{Format: "tfrecords"}), "invalid_spec", `did you mean "tfrecord"`, "tar")
-	w.Refusal(w.Library.Check(&spec.Spec{Format: "tar", CSV: &spec.CSV{}}), "invalid_spec", "only to CSV")
+	w.Refusal(w.Library.Check(&spec.Spec{Format: "tar", CSV: &spec.CSV{}}), "invalid_spec", `remove "csv"`)
 }
 
 func TestOptionsGiveAnotherSource(t *testing.T) {
@@ -160,5 +164,62 @@ func TestAPatternThatMatchesFilesAndAFolderReadsOnlyTheFiles(t *testing.T) {
 	w.Write("set/old/a", formattest.Numbered(2, 1, 0))
 	if got, both := w.Open("set/*").Len(), w.Open("set/a", "set/old").Len(); got != 2 || both != 3 {
 		t.Errorf("%d records, and %d with the folder named", got, both)
+	}
+}
+
+func TestAFolderOfArrowOrAudioIsRefusedByName(t *testing.T) {
+	w := formattest.NewWorld(t)
+	w.Write("saved/data-00000-of-00001.arrow", []byte("\xff\xff\xff\xff\x10\x01\x00\x00"))
+	w.Write("saved/state.json", []byte(`{"_split": null}`))
+	w.Write("speech/yes/a.wav", []byte("RIFF\x24\x08\x00\x00WAVEfmt "))
+	w.Write("speech/metadata.jsonl", []byte(`{"file_name": "yes/a.wav"}`))
+	_, err := w.TryOpen("", nil, "saved")
+	w.Refusal(err, "unknown_format", "Arrow", "to_parquet", ".arrow")
+	_, err = w.TryOpen("", nil, "speech")
+	w.Refusal(err, "unknown_format", "WAV audio", "soundfile", "a.wav")
+}
+
+func TestZstdWrapsAnyRows(t *testing.T) {
+	w := formattest.NewWorld(t)
+	frames := append(formattest.WithZstd(formattest.Numbered(0, 2, 9)), formattest.WithZstd(formattest.Numbered(2, 1, 0))...)
+	w.Write("set/a.tfrecord.zst", frames)
+	w.Write("set/notes.txt.zst", formattest.WithZstd([]byte("notes\n")))
+	w.Write("table", formattest.WithZstd([]byte("x,y\n1,2\n")))
+	w.Write("shard", formattest.WithZstd(w.Shard(0, "0.txt", "3")))
+	w.ExpectIDs(w.Open("set"), 2, 0, 1)
+	if got := w.Texts(w.Open("table"), "y") + w.Texts(w.Open("shard"), "txt"); got != "23" {
+		t.Error(got)
+	}
+	w.Write("cut", frames[:len(frames)-5])
+	_, err := w.TryOpen("", nil, "cut")
+	w.Refusal(err, "truncated_file", "zstd", `"cut"`)
+	w.Write("long", []byte("\x28\xb5\x2f\xfd\x00\xa8\x09\x00\x00x"))
+	_, err = w.TryOpen("", nil, "long")
+	w.Refusal(err, "unknown_format", "window", "--long")
+}
+
+// labelled is images with a file "labels" beside them.
+type labelled struct{ folder.Format }
+
+func (labelled) Name() string { return "labelled" }
+
+func (labelled) Locate(ctx context.Context, r *format.Request) (bool, error) {
+	labels, err := r.Beside(ctx, "../outside", "labels")
+	return labels != nil, err
+}
+
+func TestALocatorSeesFilesAppearBesideTheSelection(t *testing.T) {
+	w := formattest.NewWorld(t)
+	w.Formats = append(slices.Clone(w.Formats), labelled{})
+	w.Restart()
+	w.Write("images/a.png", []byte(pngStart))
+	before := w.Open("images")
+	if format.Outdated(t.Context(), before) {
+		t.Error("a new source is outdated")
+	}
+	w.Write("labels", nil)
+	got := before.Describe().Format + " " + w.Open("images").Describe().Format
+	if got != "folder labelled" || !format.Outdated(t.Context(), before) {
+		t.Error(got)
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"batchwell/pipeline/limit"
 	"batchwell/pipeline/listing"
 	"batchwell/pipeline/record"
-	"batchwell/pipeline/spec"
 	"batchwell/pipeline/storage"
 )
 
@@ -31,11 +30,27 @@ type Layout interface {
 	Claim(files *listing.Selection) int
 }
 
+// Locator is a Format that is told from the options, or from what lies in and around the selection.
+// It outranks all others, and picks its own files.
+type Locator interface {
+	Format
+	// Locate is asked only if the spec states no format.
+	Locate(ctx context.Context, r *Request) (bool, error)
+}
+
+// Fallback is the Format that takes any text, and every kind of key. It reads empty files.
+type Fallback interface {
+	Format
+	TakesAnyText()
+}
+
 // Match is a format's judgement of a file.
 type Match struct {
 	Certainty Certainty
 	// What is for messages, as in "a tar archive".
 	What string
+	// Extensions are those under which a file that is only Likely counts as a shard in a folder.
+	Extensions []string
 }
 
 // Certainty ranks the formats that a file could have.
@@ -54,13 +69,6 @@ const (
 	Verified
 )
 
-// Options is the keys of a spec that decide how files are read. It holds plain data.
-type Options struct {
-	// Format is empty if the files are to tell it.
-	Format string
-	CSV    spec.CSV
-}
-
 // Config is what formats work with.
 type Config struct {
 	Tree    *storage.Tree
@@ -77,13 +85,15 @@ type Request struct {
 	Build   *keep.Build
 	Options Options
 	Format  Format
-	// Selection is all that the spec names. Files is the part to read, unless the format is a Layout.
+	// Selection is all that the spec names. Files is the part to read, unless the format picks its own.
 	Selection *listing.Selection
 	Files     []storage.Info
+	Lister    *listing.Lister
 
 	// teller is the file whose content told the format, if the spec did not.
 	teller   string
 	warnings []string
 	// repeated is the error for splitting Files, if one is there twice.
-	repeated error
+	repeated   error
+	neighbours []neighbour
 }

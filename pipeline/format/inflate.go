@@ -9,6 +9,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
 
 	"batchwell/pipeline/fault"
 )
@@ -17,16 +18,27 @@ import (
 type Compression string
 
 const (
-	gzipped Compression = "gzip"
-	zlibbed Compression = "zlib"
+	gzipped   Compression = "gzip"
+	zlibbed   Compression = "zlib"
+	zstandard Compression = "zstd"
+
+	gzipMagic = "\x1f\x8b\x08"
+	zstdMagic = "\x28\xb5\x2f\xfd"
+	// zstdSkipMagic starts the frame that pzstd writes before each of data.
+	zstdSkipMagic = "\x50\x2a\x4d\x18"
+	// maxWindow is the memory that a zstd frame may ask for, as in the zstd command.
+	maxWindow = 128 << 20
 )
 
 func compressionOf(head []byte) Compression {
 	if len(head) < 3 {
 		return ""
 	}
-	if bytes.HasPrefix(head, []byte("\x1f\x8b\x08")) {
+	if bytes.HasPrefix(head, []byte(gzipMagic)) {
 		return gzipped
+	}
+	if bytes.HasPrefix(head, []byte(zstdMagic)) || bytes.HasPrefix(head, []byte(zstdSkipMagic)) {
+		return zstandard
 	}
 	// zlib's header is weak: "x^" and "80" pass as one, and are also text.
 	const deflate, presetDictionary = 8, 0x20
@@ -83,9 +95,13 @@ func (r *inflater) nextStream() (err error) {
 		return err
 	}
 	var stream io.Reader = &r.gzip
-	if r.compression == zlibbed {
+	switch r.compression {
+	case zlibbed:
 		stream, err = zlib.NewReader(r.src)
-	} else {
+	case zstandard:
+		// With no goroutines of its own, the decoder need not be closed.
+		stream, err = zstd.NewReader(r.src, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+	default:
 		err = r.gzip.Reset(r.src)
 		r.gzip.Multistream(false)
 	}
@@ -103,6 +119,10 @@ func (r *inflater) explain(err error) error {
 	ended := errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 	if err == nil || worded || ended {
 		return err
+	}
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		return fault.New(fault.BadData, "unknown_format", "the zstd data needs a window of over %d MiB", maxWindow>>20).
+			WithHint("compress it again without --long, or unpack it with zstd -d --long=31").WithCause(err)
 	}
 	code, cause := "corrupt_file", "corrupt"
 	if errors.Is(err, io.ErrUnexpectedEOF) {

@@ -3,7 +3,6 @@ package format
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,9 +17,6 @@ import (
 // RemoteConcurrency is how many requests to an object store one piece of work makes at once. They mostly wait.
 const RemoteConcurrency = 32
 
-// tableFormat is the format that the spec's key of the same name has options for.
-const tableFormat = "csv"
-
 // Library opens sources. It is safe for concurrent use.
 type Library struct {
 	Config
@@ -30,7 +26,7 @@ type Library struct {
 	localTurns, remoteTurns chan struct{}
 }
 
-type sourceKey struct{ selection, format, csv string }
+type sourceKey struct{ selection, format, given, options string }
 
 // NewLibrary makes a Library of these formats.
 func NewLibrary(formats []Format, config Config) *Library {
@@ -44,41 +40,26 @@ func NewLibrary(formats []Format, config Config) *Library {
 	}
 }
 
-// Check refuses a spec whose format is unknown, or that has another format's options.
-func (l *Library) Check(s *spec.Spec) error {
-	if s.Format == "" {
-		return nil
-	}
-	if l.named(s.Format) == nil {
-		return fault.New(fault.Invalid, "invalid_spec", "format: must be one of %s, not %s",
-			fault.List(l.names()), fault.Quote(s.Format)).
-			WithHint("%s", fault.DidYouMean(s.Format, l.names(), `use one of those, or remove "format"`))
-	}
-	if s.CSV != nil && s.Format != tableFormat {
-		return fault.New(fault.Invalid, "invalid_spec", "csv: applies only to CSV files").
-			WithHint(`remove "csv", or set "format" to "csv"`)
-	}
-	return nil
-}
-
 // Open reads the files as the spec says, or shares the source that another spec opened. Indexing
 // outlives ctx: if its deadline comes first, the error has the code "indexing" and the progress.
 func (l *Library) Open(ctx context.Context, files *listing.Selection, s *spec.Spec) (record.Source, error) {
 	if err := l.Check(s); err != nil {
 		return nil, err
 	}
-	options := Options{Format: s.Format}
-	if s.CSV != nil {
-		options.CSV = *s.CSV
-	}
-	key := sourceKey{files.Key(), options.Format, options.Text()}
-	hold, err := l.sources.Get(ctx, key, func(ctx context.Context, b *keep.Build) (opened, error) {
+	options := optionsOf(s)
+	key := sourceKey{files.Key(), options.Format, strings.Join(options.given, " "), options.Text()}
+	build := func(ctx context.Context, b *keep.Build) (opened, error) {
 		kept, err := files.KeepFor(b)
 		if err != nil {
 			return opened{}, err
 		}
-		return (&Request{Library: l, Build: b, Options: options, Selection: kept}).open(ctx)
-	})
+		return (&Request{Library: l, Build: b, Options: options, Selection: kept, Lister: kept.Lister()}).open(ctx)
+	}
+	hold, err := l.sources.Get(ctx, key, build)
+	if err == nil && Outdated(ctx, &hold.Value) {
+		hold.Discard()
+		hold, err = l.sources.Get(ctx, key, build)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -92,8 +73,8 @@ func (r *Request) open(ctx context.Context) (opened, error) {
 		return opened{}, err
 	}
 	name := r.Format.Name()
-	if r.Options.hasCSV() && name != tableFormat {
-		r.warnings = append(r.warnings, fmt.Sprintf(`the "csv" options have no effect on the format %s`, name))
+	for _, key := range r.Options.unusedBy(name) {
+		r.warnings = append(r.warnings, fmt.Sprintf(`the %q options have no effect on the format %s`, key, name))
 	}
 	source, err := r.Format.Open(ctx, r)
 	// Sources that nobody uses may hold the copies that fill the state folder.
@@ -108,19 +89,30 @@ func (r *Request) open(ctx context.Context) (opened, error) {
 	description.Format = name
 	description.Repeated = cmp.Or(r.repeated, description.Repeated)
 	description.Warnings = slices.Concat(r.warnings, description.Warnings)
-	return opened{Source: source, description: description}, nil
+	return opened{Source: source, description: description, lister: r.Lister, neighbours: r.neighbours}, nil
 }
 
 // opened is one caller's hold on a shared source.
 type opened struct {
 	record.Source
 	description record.Description
+	lister      *listing.Lister
+	neighbours  []neighbour
 	release     func()
 }
 
 func (o *opened) Describe() record.Description { return o.description }
 
 func (o *opened) Close() { o.release() }
+
+// Prepare implements record.Preparer.
+func (o *opened) Prepare(ctx context.Context, keys []spec.Key) error {
+	var all []spec.Key
+	for _, key := range keys {
+		all = append(all, alternativesOf(key, o.Schema())...)
+	}
+	return record.Prepare(ctx, o.Source, all)
+}
 
 // TakeTurn waits until one more file may be indexed.
 func (l *Library) TakeTurn(ctx context.Context, remote bool) (done func(), err error) {
@@ -145,6 +137,15 @@ func (l *Library) named(name string) Format {
 	return nil
 }
 
+func (l *Library) fallback() Format {
+	for _, f := range l.formats {
+		if _, ok := f.(Fallback); ok {
+			return f
+		}
+	}
+	return l.formats[0]
+}
+
 func (l *Library) names() []string {
 	names := make([]string, len(l.formats))
 	for i, f := range l.formats {
@@ -154,11 +155,3 @@ func (l *Library) names() []string {
 }
 
 func (l *Library) expected() string { return "one of the formats " + strings.Join(l.names(), ", ") }
-
-// Text is for the keys of stored things. It leaves out Format: a format reads alike whether it is stated or told.
-func (o Options) Text() string {
-	text, _ := json.Marshal(o.CSV) // plain data always encodes
-	return string(text)
-}
-
-func (o Options) hasCSV() bool { return o.Text() != Options{}.Text() }

@@ -26,63 +26,87 @@ var (
 
 // shards is the selection's files of records, and the side files among which they lie.
 type shards struct {
-	format           Format
+	// content is that of the first shard. Shards outrank those of a less certain format, as tars do their metadata.
+	content
 	files, sideFiles []storage.Row
+	// unreadable is the error for the first side file that is a dataset in a format that is not read.
+	unreadable error
 }
 
-func (r *Request) findShards(ctx context.Context) (shards, error) {
-	var found shards
-	isShard := map[string]bool{}
+func (r *Request) findShards(ctx context.Context) (found shards, err error) {
+	families := map[string]content{}
 	tries := map[string]int{}
 	for row := range r.Selection.All() {
 		family := familyOf(r.Selection.Name(row))
-		if isShard[family] || tries[family] == filesTried || r.Selection.Size(row) == 0 {
+		if families[family].format != nil || tries[family] == filesTried || r.Selection.Size(row) == 0 {
 			continue
 		}
 		tries[family]++
-		format, err := r.shardFormat(ctx, row)
+		file, err := r.contentOf(ctx, row)
 		if err != nil {
 			return found, err
 		}
-		if format == nil {
+		if file.remedy != "" && found.unreadable == nil && r.Options.Format == "" {
+			found.unreadable = r.Library.unreadable(file).At(fault.Place{File: r.Selection.Path(row)})
+		}
+		if !r.isShard(r.Selection.Name(row), file) {
 			continue
 		}
-		if found.format != nil && found.format != format {
-			return found, fault.New(fault.BadData, "mixed_formats", "the folder holds shards of the formats %s and %s",
-				found.format.Name(), format.Name()).WithHint(`set "format" to one of those, or narrow "files"`)
-		}
-		found.format = format
-		isShard[family] = true
-	}
-	for row := range r.Selection.All() {
-		if isShard[familyOf(r.Selection.Name(row))] {
-			found.files = append(found.files, row)
-		} else {
-			found.sideFiles = append(found.sideFiles, row)
+		families[family] = file
+		if file.Certainty > found.Certainty {
+			found.content = file
 		}
 	}
-	return found, nil
+	return found, r.sortOut(&found, families)
 }
 
-// shardFormat is nil for a side file. Text is one: nothing tells a table from the notes beside it.
-func (r *Request) shardFormat(ctx context.Context, row storage.Row) (Format, error) {
+// sortOut tells the shards from the side files.
+func (r *Request) sortOut(found *shards, families map[string]content) error {
+	for row := range r.Selection.All() {
+		file := families[familyOf(r.Selection.Name(row))]
+		switch {
+		case file.format == nil, file.format != found.format && file.Certainty < found.Certainty:
+			found.sideFiles = append(found.sideFiles, row)
+		case file.format == found.format:
+			found.files = append(found.files, row)
+		default:
+			return fault.New(fault.BadData, "mixed_formats", "the folder holds shards of the formats %s and %s",
+				found.format.Name(), file.format.Name()).WithHint(`set "format" to one of those, or narrow "files"`)
+		}
+	}
+	return nil
+}
+
+func (r *Request) contentOf(ctx context.Context, row storage.Row) (content, error) {
 	info, err := r.Selection.Stat(row)
 	if err != nil {
-		return nil, err
+		return content{}, err
 	}
 	head, _, err := r.Peek(ctx, r.Tree.Blob(info))
 	if err != nil {
-		return nil, InFile(err, info)
+		return content{}, InFile(err, info)
 	}
-	found := r.identify(head)
-	_, isLayout := found.format.(Layout)
-	if found.format == nil || !found.sure() || isLayout {
-		return nil, nil
+	return r.identify(head), nil
+}
+
+// isShard goes by the name for text: nothing else tells records from the notes beside them.
+func (r *Request) isShard(name string, file content) bool {
+	if file.format == nil || picksFiles(file.format) || r.Options.Format != "" && file.format != r.Format {
+		return false
 	}
-	if r.Options.Format != "" && found.format != r.Format {
-		return nil, nil
+	name = strings.ToLower(name)
+	return file.sure() || slices.ContainsFunc(file.Extensions, func(end string) bool {
+		return strings.HasSuffix(name, end) || strings.HasSuffix(strings.TrimSuffix(name, compressionExtension(name)), end)
+	})
+}
+
+// compressionExtension is the end of a name that says how the file is compressed, or "".
+func compressionExtension(name string) string {
+	extension := path.Ext(name)
+	if extension == ".gz" || extension == ".zst" || extension == ".zstd" {
+		return extension
 	}
-	return found.format, nil
+	return ""
 }
 
 // familyOf is a pattern for a file's extension, with any before a compression's, or else for its whole name.
@@ -92,7 +116,7 @@ func familyOf(name string) string {
 	if extension == "" {
 		return anyDigits(base)
 	}
-	if extension == ".gz" {
+	if compressionExtension(base) != "" {
 		extension = path.Ext(strings.TrimSuffix(base, extension)) + extension
 	}
 	return "*" + anyDigits(extension)

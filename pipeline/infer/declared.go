@@ -61,9 +61,11 @@ func declaredFor(schema record.Schema, key spec.Key) *spec.Feature {
 // adopt completes a feature that says nothing of its type. It ties it to no other feature.
 func adopt(f, declared *spec.Feature) {
 	f.DType = declared.DType
-	f.Image = declared.Image
-	f.Vocabulary = declared.Vocabulary
-	f.Unknown = declared.Unknown
+	if f.Kind() == spec.KindNumbers && f.ImageName() == "" {
+		f.Image = declared.Image
+		f.Vocabulary = declared.Vocabulary
+		f.Unknown = declared.Unknown
+	}
 	if len(f.Shape) == 0 {
 		f.Shape = declared.Shape
 	}

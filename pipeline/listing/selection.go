@@ -56,6 +56,9 @@ func (s *Selection) KeepFor(b *keep.Build) (*Selection, error) {
 	return &Selection{Table: hold.Value.Table, kept: s.kept, patterns: s.patterns, hold: hold}, nil
 }
 
+// Lister lists other files in the same data folders.
+func (s *Selection) Lister() *Lister { return &Lister{tree: s.kept.tree, kept: s.kept} }
+
 // Release ends the hold.
 func (s *Selection) Release() { s.hold.Release() }
 

@@ -36,6 +36,20 @@ type Source interface {
 	Close()
 }
 
+// Preparer is a Source that copies or indexes what some keys need before they are read in any order.
+type Preparer interface {
+	// Prepare outlives ctx: if its deadline comes first, the error has the code "indexing" and the progress.
+	Prepare(ctx context.Context, keys []spec.Key) error
+}
+
+// Prepare readies a source for reading these keys, if it has anything to do.
+func Prepare(ctx context.Context, source Source, keys []spec.Key) error {
+	if preparer, ok := source.(Preparer); ok {
+		return preparer.Prepare(ctx, keys)
+	}
+	return nil
+}
+
 // Part is a run of records, as a rule one file's.
 type Part struct {
 	// Version changes whenever a value of these records may have. It is the same after a restart.
@@ -92,6 +106,8 @@ type Field struct {
 	Feature *spec.Feature
 	// Classes lists the field's values in the order of their ids, if the files say.
 	Classes []string
+	// ClassIDs has the integer that stands for each of Classes in the files, if that is not its position.
+	ClassIDs []int64
 	// Name is true for text that names something, and is no number even if it is all digits.
 	Name bool
 	// Misread is as in Description, but only for a spec that reads this key.

@@ -34,6 +34,9 @@ func (Format) Recognize(head []byte) format.Match {
 	return format.Match{}
 }
 
+// TakesAnyText implements format.Fallback.
+func (Format) TakesAnyText() {}
+
 // Open implements format.Format.
 func (f Format) Open(ctx context.Context, r *format.Request) (record.Source, error) {
 	return rowfile.Open(ctx, r, f)

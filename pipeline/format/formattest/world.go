@@ -13,6 +13,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
 
 	"batchwell/pipeline/derived"
 	"batchwell/pipeline/example"
@@ -182,6 +183,9 @@ func WithGzip(data []byte) []byte {
 func WithZlib(data []byte) []byte {
 	return compressed(data, func(w io.Writer) io.WriteCloser { return zlib.NewWriter(w) })
 }
+
+// WithZstd compresses data.
+func WithZstd(data []byte) []byte { return zstd.EncodeTo(nil, data) }
 
 func compressed(data []byte, newWriter func(io.Writer) io.WriteCloser) []byte {
 	var out bytes.Buffer
