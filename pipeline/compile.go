@@ -20,10 +20,6 @@ import (
 	"batchwell/pipeline/stream"
 )
 
-var remainders = map[string]order.Remainder{
-	spec.RemainderKeep: order.Keep, spec.RemainderDrop: order.Drop, spec.RemainderPad: order.Pad,
-}
-
 // compiler makes a plan, stage by stage.
 type compiler struct {
 	engine *Engine
@@ -38,6 +34,7 @@ type compiler struct {
 
 	plan   *stream.Plan
 	report *infer.Report
+	parts  []PartDescription
 	// inferred lists the features whose types the spec left open.
 	inferred []*spec.Feature
 	// columns is what stages have asked to know of every record, and afterColumns what they do with it.
@@ -65,10 +62,12 @@ func (e *Engine) compile(ctx context.Context, b *keep.Build, s *spec.Spec, files
 		c.findImageFolders,
 		c.collectVocabularies,
 		c.split,
-		c.measureBuckets,
+		c.measure,
+		c.balance,
 		c.fillColumns,
 		c.compileFeatures,
 		c.checkKeys,
+		c.arrange,
 		c.noteMisreadFields,
 		c.stopWatching,
 	}
@@ -79,7 +78,7 @@ func (e *Engine) compile(ctx context.Context, b *keep.Build, s *spec.Spec, files
 		}
 	}
 	b.OnClose(c.close)
-	result := &outcome{plan: c.plan, report: c.report, watch: c.watch}
+	result := &outcome{plan: c.plan, report: c.report, parts: c.parts, changed: c.watch.Changed}
 	if c.watch.Blind() && c.sawImageFiles() {
 		result.expireAfter(reuseFactor * time.Since(began))
 	}
@@ -104,7 +103,7 @@ func (c *compiler) index() error {
 	c.plan.Remote = description.Remote
 	c.plan.Warnings = slices.Clone(description.Warnings)
 	c.plan.Order = order.Data{
-		Records: source.Len(), BatchSize: *s.Batch.Size, Remainder: remainders[s.Batch.Remainder],
+		Records:     source.Len(),
 		Fingerprint: source.Fingerprint(), Checksum: source.Checksum(), Misread: description.Misread,
 	}
 	if by := source.Schema().GroupBy; by != nil {

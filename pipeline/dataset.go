@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"batchwell/pipeline/batch"
+	"batchwell/pipeline/fault"
 	"batchwell/pipeline/infer"
 	"batchwell/pipeline/keep"
 	"batchwell/pipeline/order"
@@ -27,16 +28,21 @@ type Description struct {
 	Vocabularies map[string]spec.Vocabulary `json:"vocabularies,omitempty"`
 	Format       string                     `json:"format"`
 	Files        int                        `json:"files"`
-	Warnings     []string                   `json:"warnings,omitempty"`
+	// Parts describes each part of a mix, by its number in batches.
+	Parts    []PartDescription `json:"parts,omitempty"`
+	Warnings []string          `json:"warnings,omitempty"`
 }
 
 // Describe returns the description, which the caller must not change.
 func (d *Dataset) Describe() Description {
 	p := d.plan
 	source := p.Source.Describe()
+	for _, part := range p.Parts[min(len(p.Parts), 1):] {
+		source.Files += part.Source.Describe().Files
+	}
 	return Description{
 		Spec: p.Spec, Records: p.Order.Len(), Outputs: p.Outputs(), Vocabularies: p.Vocabularies,
-		Format: source.Format, Files: source.Files, Warnings: p.Warnings,
+		Format: source.Format, Files: source.Files, Parts: d.hold.Value.parts, Warnings: p.Warnings,
 	}
 }
 
@@ -56,7 +62,11 @@ func (d *Dataset) Close() { d.hold.Release() }
 // Inspect reads the files that a spec names and proposes features for them,
 // whatever features it has. It waits as Open does.
 func (e *Engine) Inspect(ctx context.Context, s *spec.Spec) (*infer.Report, error) {
-	bare := &spec.Spec{Files: s.Files, Format: s.Format, CSV: s.CSV}
+	if s.Mix != nil {
+		return nil, fault.New(fault.Invalid, "invalid_spec", "inspect reads one dataset, and the spec is a mix").
+			WithHint(`ask with the "files" of one part`)
+	}
+	bare := s.Reading()
 	if err := bare.Complete(e.config.Limits); err != nil {
 		return nil, err
 	}

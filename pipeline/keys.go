@@ -114,3 +114,10 @@ func (c *compiler) firstKeys() []string {
 	}
 	return record.KeyNames(reader, 0)
 }
+
+// placed says where a record is, as far as that can be found out.
+func (c *compiler) placed(problem *fault.Error, number int64) error {
+	buffers := c.engine.resources.Memory.NewArena()
+	defer buffers.Close()
+	return c.plan.Locate(c.ctx, problem.At(fault.Place{Record: &number}), buffers)
+}

@@ -14,7 +14,6 @@ import (
 	"batchwell/pipeline/keep"
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/spec"
-	"batchwell/pipeline/storage"
 	"batchwell/pipeline/stream"
 )
 
@@ -32,11 +31,12 @@ type outcome struct {
 	plan *stream.Plan
 	// report is set if the features were inferred.
 	report *infer.Report
+	parts  []PartDescription
 	// failure stands in place of a plan, so that ranks which ask one after another do not each read the data.
 	failure error
 	began   time.Time
-	// watch has the image folders that the plan depends on, beside its files.
-	watch *storage.Watch
+	// changed, if it is set, checks what the plan depends on beside its key: image folders, or a mix's parts.
+	changed func(context.Context) bool
 	// expiry is set for an outcome whose grounds cannot be watched. It counts from its first call.
 	expiry func() time.Time
 }
@@ -53,7 +53,7 @@ func (o *outcome) startExpiry() {
 
 // stale is true if the outcome must be made again, though its key is the same.
 func (o *outcome) stale(ctx context.Context) bool {
-	return o.expiry != nil && time.Now().After(o.expiry()) || o.watch != nil && o.watch.Changed(ctx)
+	return o.expiry != nil && time.Now().After(o.expiry()) || o.changed != nil && o.changed(ctx)
 }
 
 // Open returns the dataset as its files are now. Indexing outlives ctx: if its
@@ -84,6 +84,11 @@ func (e *Engine) open(ctx context.Context, s *spec.Spec) (*Dataset, error) {
 }
 
 func (e *Engine) holdOutcome(ctx context.Context, s *spec.Spec) (*keep.Hold[*outcome], error) {
+	if s.Mix != nil {
+		return e.holdFresh(ctx, s.ID(), func(ctx context.Context, b *keep.Build) (*outcome, error) {
+			return e.compileMix(ctx, b, s)
+		})
+	}
 	if err := e.library.Check(s); err != nil {
 		return nil, err
 	}
@@ -92,8 +97,14 @@ func (e *Engine) holdOutcome(ctx context.Context, s *spec.Spec) (*keep.Hold[*out
 	if err != nil {
 		return nil, err
 	}
-	key := s.ID() + files.version
-	prepare := func(ctx context.Context, b *keep.Build) (*outcome, error) { return e.prepare(ctx, b, s, files) }
+	return e.holdFresh(ctx, s.ID()+files.version, func(ctx context.Context, b *keep.Build) (*outcome, error) {
+		return e.prepare(ctx, b, s, files)
+	})
+}
+
+func (e *Engine) holdFresh(
+	ctx context.Context, key string, prepare keep.Builder[*outcome],
+) (*keep.Hold[*outcome], error) {
 	asked := time.Now()
 	for {
 		if opening, _ := e.outcomes.Count(); opening >= maxOpening {

@@ -54,9 +54,23 @@ var kindNames = map[record.Kind]string{
 
 // Record shows record n, counted in file order before any split.
 func (d *Dataset) Record(ctx context.Context, n int64) (*RecordView, error) {
+	return d.RecordOf(ctx, nil, n)
+}
+
+// RecordOf shows record n, counted in file order before any split. A "mix" needs the part, and other specs ignore it.
+func (d *Dataset) RecordOf(ctx context.Context, part *int64, n int64) (*RecordView, error) {
+	source := d.plan.Source
+	if parts := d.plan.Parts; parts != nil {
+		if part == nil || *part < 0 || *part >= int64(len(parts)) {
+			return nil, fault.New(fault.Invalid, "invalid_parameter", "part must be from 0 to %d for this mix",
+				len(parts)-1).
+				WithHint(`add ?part= with the number that the batch's "parts" has for the record`)
+		}
+		source = parts[*part].Source
+	}
 	buffers := d.resources.Memory.NewArena()
 	defer buffers.Close()
-	reader, err := stream.LoadOne(ctx, d.plan.Source, n, buffers)
+	reader, err := stream.LoadOne(ctx, source, n, buffers)
 	if err != nil {
 		return nil, err
 	}

@@ -106,24 +106,32 @@ func position(schema record.Schema, key spec.Key) int {
 	})
 }
 
-// splitBy asks for the hash of each record's value, which serves every share of the same key.
-func (c *compiler) splitBy(key spec.Key, from, to float64) {
-	members := order.NewSubset(c.plan.Order.Records)
-	absent := order.SplitHash(nil)
-	found := c.plan.Order.Records == 0 || c.plan.Source.Schema().Fields != nil
+// askHashes asks for the SplitHash of each record's value, which serves every share of the same key.
+func (c *compiler) askHashes(key spec.Key, take func(number int64, hash uint64) error) {
 	c.columns = append(c.columns, &column.Column{
 		Key: fmt.Sprintf("split 1 %q %d %t", key.Name, key.Column, key.ByNumber), Width: hashBytes,
 		Bind: func(source record.Source, _ stream.Scope) (column.Derive, error) { return hashOf(source, key) },
 		Take: func(first int64, hashes []byte) error {
 			for i := range len(hashes) / hashBytes {
-				hash := binary.LittleEndian.Uint64(hashes[i*hashBytes:])
-				found = found || hash != absent
-				if order.InShare(hash, from, to) {
-					members.Add(first + int64(i))
+				if err := take(first+int64(i), binary.LittleEndian.Uint64(hashes[i*hashBytes:])); err != nil {
+					return err
 				}
 			}
 			return nil
 		},
+	})
+}
+
+func (c *compiler) splitBy(key spec.Key, from, to float64) {
+	members := order.NewSubset(c.plan.Order.Records)
+	absent := order.SplitHash(nil)
+	found := c.plan.Order.Records == 0 || c.plan.Source.Schema().Fields != nil
+	c.askHashes(key, func(number int64, hash uint64) error {
+		found = found || hash != absent
+		if order.InShare(hash, from, to) {
+			members.Add(number)
+		}
+		return nil
 	})
 	c.afterColumns = append(c.afterColumns, func() error {
 		c.plan.Order.Subset = members.Build()

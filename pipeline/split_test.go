@@ -25,8 +25,7 @@ func (w *world) manifest(columns ...string) {
 }
 
 func splitManifest(share, features string, keys ...string) string {
-	more := strings.Join(append([]string{""}, keys...), ", ")
-	return `{"files": "m.csv", "split": ` + share + `, "features": {` + features + `}` + more + `}`
+	return `{"files": "m.csv", "split": ` + share + `, "features": {` + features + `}` + more(keys) + `}`
 }
 
 const (

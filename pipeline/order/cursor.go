@@ -85,7 +85,9 @@ func parseCursor(text string) (cursor, error) {
 	return c, nil
 }
 
-// fits says whether the cursor points into an epoch of n records. Anyone can
+func (c cursor) shuffling() shuffling { return shuffling{c.shuffle, c.seed} }
+
+// fits says whether the cursor points into an epoch of n positions. Anyone can
 // compute a checksum, so its numbers are input like any other.
 func (c cursor) fits(n int64) bool {
 	upTo := func(value, high int64) bool { return value >= 0 && value <= high }

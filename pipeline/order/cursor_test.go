@@ -90,7 +90,7 @@ func FuzzCursor(f *testing.F) {
 					continue
 				}
 				for step, ok := s.Next(); ok; step, ok = s.Next() {
-					for _, record := range s.Fill(nil, step) {
+					for _, record := range fill(s, step).Records {
 						if record < 0 || record >= data.Records || !data.Subset.has(record) {
 							t.Fatalf("served record %d", record)
 						}

@@ -40,17 +40,12 @@ func (d deal) share(step Step, shard int64) (from, to int64) {
 	return from, to
 }
 
-// appendPositions appends a shard's share of a step. Padding takes the
-// positions after the step's, and goes on from the epoch's start.
-func (d deal) appendPositions(dst []int64, step Step, shard int64) []int64 {
-	from, to := d.share(step, shard)
-	dst = appendRange(dst, from, to)
-	if d.remainder != Pad {
-		return dst
-	}
+// appendFiller appends the positions that fill up a shard's dealt ones.
+// They are those after the step's, and go on from the epoch's start.
+func (d deal) appendFiller(dst []int64, step Step, shard, dealt int64) []int64 {
 	first := step.to + (shard+step.substitution)*d.size
-	for i := range d.size - (to - from) {
-		dst = append(dst, (first+i)%d.to)
+	for i := range d.size - dealt {
+		dst = append(dst, (first+i)%step.end)
 	}
 	return dst
 }

@@ -61,6 +61,10 @@ func (p Params) validate(data Data) error {
 				WithHint("%s", rule.hint)
 		}
 	}
+	if len(p.Records) > 0 && data.Mix != nil && data.Records == 0 {
+		return invalid("records cannot say which part of a mix it means").
+			WithHint("ask for them with that part's own spec")
+	}
 	for _, record := range p.Records {
 		if record < 0 || record >= data.Records {
 			return invalid("records names record %d, and the files hold %d records", record, data.Records).
@@ -68,7 +72,7 @@ func (p Params) validate(data Data) error {
 		}
 	}
 	width := int64(data.BatchSize) * p.Shards
-	if data.Lengths != nil && width > maxWindow {
+	if data.bucketed() && width > maxWindow {
 		return invalid("a bucketed step holds at most %d records, and batch.size x shards is %d", maxWindow, width).
 			WithHint(`lower batch.size, or use the mode "padded"`)
 	}

@@ -120,10 +120,11 @@ func BenchmarkFill(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			data.BatchSize = size
 			s := schedule(b, data, Params{Shuffle: new(true), Epochs: new(int64(0))})
-			var records []int64
+			var slots Slots
+			var positions []int64
 			for b.Loop() {
 				step, _ := s.Next()
-				records = s.Fill(records[:0], step)
+				positions = s.Fill(&slots, step, positions)
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N*size), "ns/record")
 		})

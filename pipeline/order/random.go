@@ -12,6 +12,8 @@ const (
 	forBuckets
 	forSplit
 	forDraw
+	forMix
+	forWindows
 )
 
 const golden = 0x9e3779b97f4a7c15
@@ -41,3 +43,6 @@ func below(random, n uint64) uint64 {
 func Draw(seed, epoch, record int64, feature string) uint64 {
 	return derive(forDraw, seed, epoch, record, int64(xxh3.HashString(feature)))
 }
+
+// PartSeed gives each source of a mix draws of its own. The first keeps the stream's seed.
+func PartSeed(seed int64, source int) int64 { return seed + int64(uint64(source)*golden) }

@@ -4,8 +4,8 @@ import "batchwell/pipeline/fault"
 
 const startAgain = "start the epoch again without the cursor"
 
-// begin returns where the stream starts. fresh describes the start of an epoch of n records.
-func (p Params) begin(fresh cursor, n int64, misread string) (c cursor, err error) {
+// begin returns where the stream starts. fresh describes the start of an epoch.
+func (p Params) begin(fresh cursor, data Data) (c cursor, err error) {
 	if p.Cursor == "" {
 		fresh.shuffle = or(p.Shuffle, false)
 		fresh.seed = or(p.Seed, 0)
@@ -17,10 +17,10 @@ func (p Params) begin(fresh cursor, n int64, misread string) (c cursor, err erro
 	if err != nil {
 		return c, err
 	}
-	if err := checkData(c, fresh, misread); err != nil {
+	if err := checkData(c, fresh, data.Misread); err != nil {
 		return c, err
 	}
-	if err := p.checkResume(c, fresh, n); err != nil {
+	if err := p.checkResume(c, fresh, data); err != nil {
 		return c, err
 	}
 	c.version = fresh.version
@@ -58,11 +58,13 @@ func checkData(c, fresh cursor, misread string) error {
 	return nil
 }
 
-func (p Params) checkResume(c, fresh cursor, n int64) error {
+func (p Params) checkResume(c, fresh cursor, data Data) error {
+	if c.selection != fresh.selection || (c.buckets.group == 0) != (fresh.buckets.group == 0) {
+		return conflict("the cursor's stream had another order: its mix, buckets, packing or records parameter differ").
+			WithHint("use that stream's weights, epoch_size, batch keys other than size, and records, or " + startAgain)
+	}
+	n := data.order(c.shuffling(), bucketing{}).Len(c.epoch)
 	switch {
-	case c.selection != fresh.selection || (c.buckets.group == 0) != (fresh.buckets.group == 0):
-		return conflict("the cursor's stream had another order: its buckets or its records parameter differ").
-			WithHint("use that stream's batch.mode, batch.by and records, or " + startAgain)
 	case !c.fits(n):
 		return damagedCursor(p.Cursor)
 	case or(p.Seed, c.seed) != c.seed:

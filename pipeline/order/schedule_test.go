@@ -35,11 +35,17 @@ func schedule(t failer, data Data, p Params) *Schedule {
 	return s
 }
 
+func fill(s *Schedule, step Step) *Slots {
+	slots := new(Slots)
+	s.Fill(slots, step, nil)
+	return slots
+}
+
 func stream(t failer, data Data, p Params) []served {
 	t.Helper()
 	s, batches := schedule(t, data, p), []served{}
 	for step, ok := s.Next(); ok; step, ok = s.Next() {
-		batches = append(batches, served{step.Epoch, step.Index, s.Fill(nil, step), s.Cursor(step)})
+		batches = append(batches, served{step.Epoch, step.Index, fill(s, step).Records, s.Cursor(step)})
 	}
 	if int64(len(batches)) != s.Remaining() || len(batches) > 0 && batches[0].Epoch != s.Epoch() {
 		t.Fatalf("promised %d batches from epoch %d, served %v", s.Remaining(), s.Epoch(), batches)
@@ -137,8 +143,9 @@ func TestPadFillsEveryBatchAndDealsEachRecordOnce(t *testing.T) {
 		for p.Shard = range p.Shards {
 			s := schedule(t, data, p)
 			for step, ok := s.Next(); ok; step, ok = s.Next() {
-				records := s.Fill(nil, step)
-				slots, dealt := s.Count(step)
+				records := fill(s, step).Records
+				dealt := fill(s, step).Dealt
+				slots := s.Estimate(step)
 				strangers := slices.ContainsFunc(records, func(n int64) bool { return !slices.Contains(all, n) })
 				if slots != data.BatchSize || len(records) != slots || strangers {
 					t.Fatalf("shard %d got %v", p.Shard, records)
@@ -282,9 +289,8 @@ func TestFillIsTheSameFromManyGoroutines(t *testing.T) {
 	for _, want := range stream(t, data, p) {
 		step, _ := s.Next()
 		group.Go(func() {
-			got := s.Fill([]int64{-1}, step)
-			slots, _ := s.Count(step)
-			if got[0] != -1 || !slices.Equal(got[1:], want.Records) || slots != len(want.Records) {
+			got := fill(s, step).Records
+			if !slices.Equal(got, want.Records) || s.Estimate(step) != len(want.Records) {
 				t.Errorf("got %v, want %v", got, want)
 			}
 		})

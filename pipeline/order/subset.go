@@ -85,13 +85,13 @@ func (b *SubsetBuilder) Build() *Subset {
 	return s
 }
 
-// Len counts the members.
-func (s *Subset) Len() int64 { return s.ranks[len(s.ranks)-1] }
+// Len counts the members, in any epoch.
+func (s *Subset) Len(int64) int64 { return s.ranks[len(s.ranks)-1] }
 
-// Resolve implements Order: members come in the order of their numbers.
-func (s *Subset) Resolve(_ int64, positions []int64) {
-	for i, rank := range positions {
-		positions[i] = s.member(rank)
+// Append implements Order: members come in the order of their numbers.
+func (s *Subset) Append(slots *Slots, _ int64, positions []int64) {
+	for _, rank := range positions {
+		slots.Records = append(slots.Records, s.member(rank))
 	}
 }
 

@@ -12,7 +12,7 @@ func (s *Subset) has(record int64) bool { return s == nil || s.words[record/64]>
 
 func members(s *Subset) []int64 {
 	var records []int64
-	for rank := range s.Len() {
+	for rank := range s.Len(0) {
 		records = append(records, s.member(rank))
 	}
 	return records
@@ -40,8 +40,8 @@ func TestSharesThatMeetDivideTheRecords(t *testing.T) {
 		n, percent := rapid.Int64Range(0, 3000).Draw(t, "n"), rapid.Int64Range(0, 100).Draw(t, "percent")
 		cut := float64(percent) / 100
 		train, rest := SplitShare(n, 0, cut), SplitShare(n, cut, 1)
-		if off := train.Len()*100 - n*percent; off < -50 || off > 50 {
-			t.Fatalf("%d of %d is not %d%%", train.Len(), n, percent)
+		if off := train.Len(0)*100 - n*percent; off < -50 || off > 50 {
+			t.Fatalf("%d of %d is not %d%%", train.Len(0), n, percent)
 		}
 		for record := range n {
 			value := SplitHash([]byte(strconv.FormatInt(record, 10)))

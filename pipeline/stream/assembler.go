@@ -8,10 +8,12 @@ import (
 
 	"batchwell/metrics"
 	"batchwell/pipeline/batch"
+	"batchwell/pipeline/cache"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/feature"
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/order"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 )
 
@@ -32,49 +34,64 @@ type assembly struct {
 }
 
 func (a *assembly) execute(ctx context.Context, resources *Resources) (*executor, error) {
-	load := workload{schedule: a.schedule, chunk: chunkSize(a.plan.Source)}
-	if a.plan.readsFiles() {
-		load.chunk = 1
+	load := workload{schedule: a.schedule, chunk: chunkRecords}
+	for _, plan := range a.plan.sources() {
+		load.chunk = min(load.chunk, chunkSize(plan.Source))
+		if plan.readsFiles() {
+			load.chunk = 1
+		}
+		if plan.Remote {
+			load.waiters = max(load.waiters, resources.waiters(plan.readsFiles()))
+		}
 	}
-	switch {
-	case a.plan.Remote && a.plan.readsFiles():
-		load.waiters = remoteFileRunners
-	case a.plan.Remote:
-		load.waiters = remoteRecordRunners
+	load.newHandler = func(scope Scope) (handler, error) {
+		scope.Images.Thorough = a.encode == nil
+		readers := make([]*partReader, len(a.plan.sources()))
+		return &assembler{shared: a, scope: scope, metrics: resources.Metrics, readers: readers}, nil
 	}
-	load.newHandler = func(scope Scope) (handler, error) { return a.newAssembler(scope, resources.Metrics) }
 	return newExecutor(ctx, resources, load)
 }
 
 // assembler is the handler that takes records through read, parse, decode and transform into a batch.
 type assembler struct {
-	shared     *assembly
-	scope      Scope
-	metrics    *metrics.Metrics
+	shared  *assembly
+	scope   Scope
+	metrics *metrics.Metrics
+	// readers has one for each source that has come up.
+	readers []*partReader
+	// These are storage for listing a chunk's records by source.
+	slots, others []int
+	numbers       []int64
+}
+
+// partReader reads one source for one goroutine.
+type partReader struct {
 	extractor  *feature.Extractor
 	readsFiles bool
+	images     *cache.View
 	// rows is nil unless the cache keeps the rest of each record beside its images.
 	rows *rowCache
 }
 
-func (a *assembly) newAssembler(scope Scope, metrics *metrics.Metrics) (handler, error) {
-	plan := a.plan
-	extractor, err := plan.Features.NewExtractor(plan.Source, scope.Images)
+func (h *assembler) reader(source int) (*partReader, error) {
+	if r := h.readers[source]; r != nil {
+		return r, nil
+	}
+	plan := h.shared.plan.sources()[source]
+	extractor, err := plan.Features.NewExtractor(plan.Source, h.scope.Images)
 	if err != nil {
 		return nil, err
 	}
-	extractor.Seed = a.schedule.Seed()
-	h := &assembler{shared: a, scope: scope, metrics: metrics, extractor: extractor}
-	h.readsFiles = plan.readsFiles()
-	if a.encode == nil {
-		scope.Images.Thorough = true
-		return h, nil
+	extractor.Seed = order.PartSeed(h.shared.schedule.Seed(), source)
+	r := &partReader{extractor: extractor, readsFiles: plan.readsFiles()}
+	if h.shared.encode != nil {
+		r.images = h.shared.plan.Images
 	}
-	scope.Images.Cache = plan.Images
-	if plan.Rows != nil && extractor.Recalls() {
-		h.rows = &rowCache{plan: plan, scope: scope, extractor: extractor}
+	if r.images != nil && extractor.Recalls() {
+		r.rows = &rowCache{view: h.shared.plan.Rows, plan: plan, scope: h.scope, extractor: extractor}
 	}
-	return h, nil
+	h.readers[source] = r
+	return r, nil
 }
 
 func (h *assembler) start(t *task) error {
@@ -82,47 +99,101 @@ func (h *assembler) start(t *task) error {
 		plan := h.shared.plan
 		t.draft = &draft{builder: batch.NewBuilder(plan.Features.Layouts, plan.Spec.Batch)}
 	}
-	return t.draft.builder.Start(t.count, &t.output, &t.scratch)
+	return t.draft.builder.Start(t.count(), &t.output, &t.scratch)
 }
 
 func (h *assembler) fill(t *task, from, to int) error {
-	h.extractor.Epoch = t.step.Epoch
-	if h.rows != nil {
-		hit, err := h.rows.extract(t, from)
+	h.slots = h.slots[:0]
+	for slot := from; slot < to; slot++ {
+		h.slots = append(h.slots, slot)
+	}
+	if len(h.readers) == 1 {
+		return h.read(t, 0, h.slots, t.slots.Records[from:to])
+	}
+	for rest := h.slots; len(rest) > 0; {
+		source := t.slots.Parts[rest[0]]
+		count := h.moveToFront(rest, t.slots.Parts, source)
+		h.numbers = pick(h.numbers, t.slots.Records, rest[:count])
+		if err := h.read(t, int(source), rest[:count], h.numbers); err != nil {
+			return err
+		}
+		rest = rest[count:]
+	}
+	return nil
+}
+
+// moveToFront puts the slots of one part first, keeps the order of both kinds, and counts that part's.
+func (h *assembler) moveToFront(slots []int, parts []int64, part int64) int {
+	front := slots[:0]
+	h.others = h.others[:0]
+	for _, slot := range slots {
+		if parts[slot] == part {
+			front = append(front, slot)
+		} else {
+			h.others = append(h.others, slot)
+		}
+	}
+	copy(slots[len(front):], h.others)
+	return len(front)
+}
+
+// read fills slots, in ascending order, with these records of one source.
+func (h *assembler) read(t *task, source int, slots []int, numbers []int64) error {
+	r, err := h.reader(source)
+	if err != nil {
+		return err
+	}
+	h.scope.Images.Cache = r.images
+	if r.rows != nil {
+		r.extractor.Epoch = t.epochOf(slots[0])
+		hit, err := r.rows.extract(t, slots[0])
 		if hit || err != nil {
 			return err
 		}
 	}
 	start := time.Now()
-	err := h.extractor.Reader.Load(h.scope.ctx, t.records[from:to], h.scope.Temporary)
+	err = r.extractor.Reader.Load(h.scope.ctx, numbers, h.scope.Temporary)
 	h.metrics.AddStage(metrics.Read, time.Since(start))
 	if err != nil {
 		return err
 	}
-	return h.scope.compute(h.readsFiles, func() error {
-		h.extract(t, from, to)
+	return h.scope.compute(r.readsFiles, func() error {
+		h.extract(t, r, slots, numbers)
 		return nil
 	})
 }
 
-func (h *assembler) extract(t *task, from, to int) {
+func (h *assembler) extract(t *task, r *partReader, slots []int, numbers []int64) {
 	start := time.Now()
 	images := h.scope.Images
 	images.Spent = 0
 	images.Uncached = 0
-	for slot := from; slot < to; slot++ {
-		err := h.extractor.Extract(h.scope.ctx, slot-from, t.records[slot], t.draft.builder.Columns, slot)
+	packed := h.shared.plan.Spec.Batch.Mode == spec.ModePacked
+	columns := t.draft.builder.Columns
+	for loaded, slot := range slots {
+		r.extractor.Epoch = t.epochOf(slot)
+		err := r.extractor.Extract(h.scope.ctx, loaded, numbers[loaded], columns, slot)
+		if err == nil && packed {
+			err = checkPacks(t, slot, r.extractor.Reader, loaded)
+		}
 		if err != nil {
 			h.reject(t, slot, err)
 			if t.stopsBefore(slot) {
 				break
 			}
-		} else if h.rows != nil && images.Uncached == 0 {
-			h.rows.store(t.records[slot])
+		} else if r.rows != nil && images.Uncached == 0 {
+			r.rows.store(numbers[loaded])
 		}
 	}
-	h.extractor.Trim()
+	r.extractor.Trim()
 	h.metrics.AddStage(metrics.Parse, time.Since(start)-images.Spent)
+}
+
+func checkPacks(t *task, slot int, reader record.Reader, loaded int) error {
+	if err := t.draft.builder.CheckPacks(slot); err != nil {
+		return fault.From(err).At(reader.Place(loaded))
+	}
+	return nil
 }
 
 func (h *assembler) reject(t *task, slot int, err error) {
@@ -135,7 +206,7 @@ func (h *assembler) reject(t *task, slot int, err error) {
 
 func (h *assembler) finish(t *task) error {
 	plan := h.shared.plan
-	t.draft.sortOut(t, plan.Spec.Batch.Remainder == spec.RemainderPad)
+	t.draft.sortOut(t, &plan.Order)
 	if h.shared.encode == nil {
 		return nil
 	}
@@ -144,15 +215,27 @@ func (h *assembler) finish(t *task) error {
 	}
 	err := h.scope.compute(false, func() error { return h.encode(t) })
 	if err != nil {
-		return plan.locate(h.scope.ctx, err, h.scope.Temporary)
+		return plan.Locate(h.scope.ctx, err, h.scope.Temporary)
 	}
 	return nil
+}
+
+func (h *assembler) finishBatch(t *task) error {
+	d := t.draft
+	if h.shared.plan.Spec.Batch.Mode != spec.ModePacked {
+		return d.builder.Finish(&d.batch, d.kept)
+	}
+	var parts []int64
+	if d.batch.Parts != nil {
+		parts = append([]int64{}, t.slots.Parts...)
+	}
+	return d.builder.FinishPacked(&d.batch, d.rows(&t.slots), t.slots.Records, parts)
 }
 
 func (h *assembler) encode(t *task) (err error) {
 	start := time.Now()
 	d := t.draft
-	if err := d.builder.Finish(&d.batch, d.kept); err != nil {
+	if err := h.finishBatch(t); err != nil {
 		return err
 	}
 	t.noteCost()

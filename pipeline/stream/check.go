@@ -31,30 +31,49 @@ type CheckSummary struct {
 
 // Check reads and decodes all of every record of the split, and reports in file order.
 func Check(ctx context.Context, resources *Resources, plan *Plan, report func(CheckEvent) error) (CheckSummary, error) {
-	var summary CheckSummary
+	c := checker{report: report}
+	for _, part := range plan.sources() {
+		c.total += part.Order.Unshuffled().Len(0)
+	}
+	for _, part := range plan.sources() {
+		if err := c.check(ctx, resources, part); err != nil {
+			return c.summary, err
+		}
+	}
+	return c.summary, nil
+}
+
+// checker goes through one source after another.
+type checker struct {
+	report  func(CheckEvent) error
+	total   int64
+	summary CheckSummary
+	shapes  agreement
+}
+
+func (c *checker) check(ctx context.Context, resources *Resources, plan *Plan) error {
 	e, err := startCheck(ctx, resources, plan)
 	if err != nil {
-		return summary, err
+		return err
 	}
 	defer e.close()
-	shapes := agreement{plan: plan}
 	for {
 		t, err := e.next()
 		if errors.Is(err, io.EOF) {
-			return summary, nil
+			return nil
 		}
 		if err != nil {
-			return summary, err
+			return err
 		}
 		bad := t.draft.batch.Skipped
 		if plan.Spec.Batch.Mode == spec.ModeFixed {
-			bad = append(bad, shapes.check(ctx, t)...)
+			bad = append(bad, c.shapes.check(ctx, plan, t)...)
 		}
-		summary.Records += int64(t.count)
-		summary.Bad += int64(len(bad))
+		c.summary.Records += int64(t.count())
+		c.summary.Bad += int64(len(bad))
 		for _, problem := range append(bad, nil) {
-			if err := report(CheckEvent{Done: summary.Records, Total: plan.Order.Len(), Bad: problem}); err != nil {
-				return summary, err
+			if err := c.report(CheckEvent{Done: c.summary.Records, Total: c.total, Bad: problem}); err != nil {
+				return err
 			}
 		}
 	}
@@ -80,16 +99,15 @@ func isOfOneRecord(bad *fault.Error) bool {
 
 // agreement holds the first good record's shapes. Under a shuffle any two records may share a fixed batch.
 type agreement struct {
-	plan   *Plan
 	first  int64
 	shapes []tensor.Shape
 }
 
-func (a *agreement) check(ctx context.Context, t *task) (bad []*fault.Error) {
+func (a *agreement) check(ctx context.Context, plan *Plan, t *task) (bad []*fault.Error) {
 	columns := t.draft.builder.Columns
 	for _, slot := range t.draft.kept {
 		if a.shapes == nil {
-			a.first = t.records[slot]
+			a.first = t.slots.Records[slot]
 			for i := range columns {
 				a.shapes = append(a.shapes, slices.Clone(columns[i].ShapeOf(slot)))
 			}
@@ -99,8 +117,8 @@ func (a *agreement) check(ctx context.Context, t *task) (bad []*fault.Error) {
 			if err == nil {
 				continue
 			}
-			place := fault.Place{Record: new(t.records[slot]), Feature: columns[i].Name}
-			bad = append(bad, a.plan.locate(ctx, fault.From(err).At(place), &t.message))
+			place := fault.Place{Record: new(t.slots.Records[slot]), Feature: columns[i].Name}
+			bad = append(bad, plan.Locate(ctx, fault.From(err).At(place), &t.message))
 			t.message.Free()
 			break
 		}

@@ -2,9 +2,11 @@ package stream
 
 import (
 	"net"
+	"slices"
 
 	"batchwell/pipeline/batch"
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/order"
 )
 
 // Delivery is a batch and its message.
@@ -22,35 +24,88 @@ type draft struct {
 	delivery Delivery
 }
 
-// sortOut divides a finished task's slots into served and skipped ones. Bad filler
-// is left out unnamed: it is named where it is dealt.
-func (d *draft) sortOut(t *task, padded bool) {
+// sortOut divides a finished task's slots into served and skipped ones.
+func (d *draft) sortOut(t *task, data *order.Data) {
 	b := &d.batch
 	b.Epoch = t.step.Epoch
 	b.Index = t.step.Index
-	b.Skipped = nil
-	for _, bad := range t.bad {
-		if bad.slot < t.dealt {
-			b.Skipped = append(b.Skipped, fault.From(bad.err))
-		}
-	}
-	b.Records = b.Records[:0]
+	b.Skipped = named(t)
 	d.kept = d.kept[:0]
 	rest := t.bad
-	for slot, number := range t.records[:t.stopAt.Load()] {
+	for slot := range int(t.stopAt.Load()) {
 		if len(rest) > 0 && rest[0].slot == slot {
 			rest = rest[1:]
-			continue
-		}
-		d.kept = append(d.kept, slot)
-		b.Records = append(b.Records, number)
-	}
-	if padded {
-		b.Filler = make([]bool, len(d.kept))
-		for i, slot := range d.kept {
-			b.Filler[i] = slot >= t.dealt
+		} else {
+			d.kept = append(d.kept, slot)
 		}
 	}
+	b.Records = pick(b.Records, t.slots.Records, d.kept)
+	if data.Mix != nil && len(t.slots.Parts) == t.count() {
+		b.Parts = pick(b.Parts, t.slots.Parts, d.kept)
+	}
+	if data.Remainder == order.Pad {
+		b.Filler = d.filler(&t.slots)
+	}
+}
+
+// filler marks the records, or the packed rows, that only fill the batch.
+func (d *draft) filler(slots *order.Slots) (marks []bool) {
+	if len(slots.RowEnds) > 0 {
+		for row := range slots.RowEnds {
+			marks = append(marks, row >= slots.DealtRows)
+		}
+		return marks
+	}
+	marks = make([]bool, len(d.kept))
+	for i, slot := range d.kept {
+		marks[i] = slot >= slots.Dealt
+	}
+	return marks
+}
+
+// named lists what a task skipped. A record is named once: where it is dealt, and where its first piece is.
+func named(t *task) (skipped []*fault.Error) {
+	pieces := t.slots.Pieces
+	for _, bad := range t.bad {
+		for len(pieces) > 0 && pieces[0].Slot < bad.slot {
+			pieces = pieces[1:]
+		}
+		if bad.slot < t.slots.Dealt && (len(pieces) == 0 || pieces[0].From == 0) {
+			skipped = append(skipped, fault.From(bad.err))
+		}
+	}
+	return skipped
+}
+
+// pick replaces dst by the values at some slots. It is never nil.
+func pick(dst, values []int64, slots []int) []int64 {
+	dst = slices.Grow(dst[:0], len(slots)+1)
+	for _, slot := range slots {
+		dst = append(dst, values[slot])
+	}
+	return dst
+}
+
+// rows lists each packed row's pieces that have values and were not skipped.
+func (d *draft) rows(slots *order.Slots) [][]batch.Piece {
+	rows := make([][]batch.Piece, len(slots.RowEnds))
+	all := make([]batch.Piece, 0, len(slots.Pieces))
+	start := 0
+	for row, end := range slots.RowEnds {
+		first := len(all)
+		for _, piece := range slots.Pieces[start:end] {
+			served := len(d.kept) == len(slots.Records)
+			if !served {
+				_, served = slices.BinarySearch(d.kept, piece.Slot)
+			}
+			if served && piece.From < piece.To {
+				all = append(all, batch.Piece(piece))
+			}
+		}
+		rows[row] = all[first:]
+		start = end
+	}
+	return rows
 }
 
 // forget drops all that points into the task's arenas.

@@ -22,9 +22,6 @@ const (
 	// A runner loads about chunkBytes at a time, in at most chunkRecords records.
 	chunkBytes   = 512 << 10
 	chunkRecords = 2048
-	// These many requests in flight hide an object store's latency.
-	remoteFileRunners   = 96
-	remoteRecordRunners = 16
 )
 
 // Resources is what all streams, checks and passes share.
@@ -34,6 +31,14 @@ type Resources struct {
 	Decoders *picture.Decoders
 	Limits   limit.Set
 	Metrics  *metrics.Metrics
+}
+
+// waiters is how many requests in flight hide an object store's latency, for a file each or for chunks of records.
+func (r *Resources) waiters(fileEach bool) int {
+	if fileEach {
+		return max(96, 16*r.Pool.Size())
+	}
+	return max(16, 4*r.Pool.Size())
 }
 
 // Scope is what one of an executor's goroutines works with.
@@ -145,7 +150,7 @@ func (e *executor) next() (*task, error) {
 
 func (e *executor) proceedFrom(t *task) error {
 	if e.load.schedule.Remaining() != 1 {
-		if err := e.window.fit(t, e.helpersFor(t.count), e.maxRunners); err != nil {
+		if err := e.window.fit(t, e.helpersFor(t.count()), e.maxRunners); err != nil {
 			return err
 		}
 	}
@@ -202,8 +207,7 @@ func (e *executor) nextStep() (order.Step, bool) {
 }
 
 func (e *executor) launch(step order.Step) error {
-	count, dealt := e.load.schedule.Count(step)
-	helpers := e.helpersFor(count)
+	helpers := e.helpersFor(e.load.schedule.Estimate(step))
 	if e.serial {
 		helpers = 1
 		e.serial = false
@@ -216,7 +220,7 @@ func (e *executor) launch(step order.Step) error {
 		go r.serve(e.tickets)
 	}
 	t := e.takeTask()
-	t.reset(step, count, dealt, helpers)
+	t.reset(step, helpers)
 	t.alone = e.window.size == 1
 	e.running = append(e.running, t)
 	for range helpers {

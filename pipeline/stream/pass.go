@@ -60,7 +60,7 @@ func (s Scanner) RunRange(
 		return &visiting{visitor: visitor, scope: scope, first: first, stops: stops, buffers: &buffers}, err
 	}
 	if source.Describe().Remote {
-		load.waiters = remoteRecordRunners
+		load.waiters = s.Resources.waiters(false)
 	}
 	e, err := newExecutor(ctx, s.Resources, load)
 	if err != nil {
@@ -80,7 +80,7 @@ func (s Scanner) RunRange(
 			return err
 		}
 		stops.Delete(t.step.Index)
-		done += int64(t.count)
+		done += int64(t.count())
 		if s.Progress != nil {
 			s.Progress(done, source.Len())
 		}
@@ -98,8 +98,8 @@ type visiting struct {
 }
 
 func (v *visiting) start(t *task) error {
-	for i := range t.records {
-		t.records[i] += v.first
+	for i := range t.slots.Records {
+		t.slots.Records[i] += v.first
 	}
 	return nil
 }
@@ -107,7 +107,7 @@ func (v *visiting) start(t *task) error {
 func (v *visiting) fill(t *task, _, _ int) error {
 	stop, _ := v.stops.LoadOrStore(t.step.Index, new(int))
 	visited := stop.(*int)
-	records := t.records[*visited:]
+	records := t.slots.Records[*visited:]
 	defer func() { t.noteChunkCost(v.buffers.Free()) }()
 	if err := v.visitor.Reader.Load(v.scope.ctx, records, v.buffers); err != nil {
 		return err

@@ -23,7 +23,9 @@ type Plan struct {
 	ID       string
 	Source   record.Source
 	Features *feature.Set
-	Order    order.Data
+	// Parts has the plan of each part of a "mix". Source and Features are then the first one's.
+	Parts []*Plan
+	Order order.Data
 	// Remote is true if records or their images come from an object store.
 	Remote bool
 	// Images caches pixels, and Rows the rest of their records. Both are nil without a cache.
@@ -38,25 +40,34 @@ type Plan struct {
 func (p *Plan) Outputs() map[string]batch.Output {
 	outputs := map[string]batch.Output{}
 	for _, layout := range p.Features.Layouts {
-		outputs[layout.Name] = layout.Output
+		outputs[layout.Name] = layout.Served(p.Spec.Batch)
 	}
 	return outputs
+}
+
+// sources lists the plans that records are read by.
+func (p *Plan) sources() []*Plan {
+	if p.Parts == nil {
+		return []*Plan{p}
+	}
+	return p.Parts
 }
 
 // readsFiles is true if extracting a record waits for files or workers, and so must not hold a worker.
 func (p *Plan) readsFiles() bool { return p.Features.HasImages || p.Source.Schema().HasFiles }
 
-func (p *Plan) maxSkipped() int64 {
+// MaxSkipped is the most bad records that an epoch may leave out.
+func (p *Plan) MaxSkipped() int64 {
 	if p.Spec.MaxSkipped != nil {
 		return *p.Spec.MaxSkipped
 	}
 	return max(p.Order.Len()/100, minSkipped)
 }
 
-// locate adds the file and position to an error that has only a record's number.
-func (p *Plan) locate(ctx context.Context, err error, buffers memory.Allocator) *fault.Error {
+// Locate adds the file and position to an error that has only a record's number.
+func (p *Plan) Locate(ctx context.Context, err error, buffers memory.Allocator) *fault.Error {
 	problem := fault.From(err)
-	if problem.Record == nil {
+	if problem.Record == nil || p.Parts != nil {
 		return problem
 	}
 	reader, err := LoadOne(ctx, p.Source, *problem.Record, buffers)

@@ -15,6 +15,7 @@ const maxRow = 64 << 10
 // rowCache keeps the rest of each record whose images are cached, so that
 // a later epoch reads nothing from the disk or the store.
 type rowCache struct {
+	view      *cache.View
 	plan      *Plan
 	scope     Scope
 	extractor *feature.Extractor
@@ -22,8 +23,8 @@ type rowCache struct {
 
 // extract fills a slot from the cache alone, if it has the record.
 func (c *rowCache) extract(t *task, slot int) (hit bool, err error) {
-	number := t.records[slot]
-	entry, claim, err := c.plan.Rows.Fetch(c.scope.ctx, c.key(number), c.scope.Temporary)
+	number := t.slots.Records[slot]
+	entry, claim, err := c.view.Fetch(c.scope.ctx, c.key(number), c.scope.Temporary)
 	if claim != nil {
 		claim.Abandon()
 	}
@@ -40,7 +41,7 @@ func (c *rowCache) store(number int64) {
 	if row == nil {
 		return
 	}
-	entry, claim, _ := c.plan.Rows.Fetch(c.scope.ctx, c.key(number), c.scope.Temporary) // It is only not kept.
+	entry, claim, _ := c.view.Fetch(c.scope.ctx, c.key(number), c.scope.Temporary) // It is only not kept.
 	if claim != nil {
 		if room := claim.Reserve(len(row)); room != nil {
 			copy(room, row)

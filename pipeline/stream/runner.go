@@ -53,11 +53,18 @@ func attempt(t *task, slot int, part func() error) {
 }
 
 func (r *runner) start(t *task) error {
-	const bytesPerSlot = 3*8 + 1 // In records, kept, and the batch's records and filler.
-	if err := t.output.Charge(int64(t.count+1) * bytesPerSlot); err != nil {
+	// A slot is in the task's lists and in the batch's. A mix or packed rows add to those.
+	const bytesPerSlot, bytesPerExtra = 4*8 + 1, 6 * 8
+	estimate := r.schedule.Estimate(t.step)
+	if err := t.output.Charge(int64(estimate+1) * bytesPerSlot); err != nil {
 		return err
 	}
-	t.records = r.schedule.Fill(t.records[:0], t.step)
+	t.positions = r.schedule.Fill(&t.slots, t.step, t.positions)
+	beyond := max(t.count()-estimate, 0)*bytesPerSlot + (len(t.slots.Parts)+len(t.slots.Pieces))*bytesPerExtra
+	if err := t.output.Charge(int64(beyond)); err != nil {
+		return err
+	}
+	t.stopAt.Store(int64(t.count()))
 	return r.handler.start(t)
 }
 
@@ -65,7 +72,7 @@ func (r *runner) fill(t *task, from int) error {
 	if err := r.ctx.Err(); err != nil {
 		return err
 	}
-	return r.handler.fill(t, from, min(from+r.chunk, t.count))
+	return r.handler.fill(t, from, min(from+r.chunk, t.count()))
 }
 
 func (r *runner) finish(t *task) error {

@@ -32,11 +32,16 @@ type Header struct {
 
 // Batching is what a client needs to foresee empty batches, and to count skipped records over replicas.
 type Batching struct {
-	Size      int    `json:"size"`
+	// Size is absent with max_tokens. Length is that of a packed row.
+	Size      *int   `json:"size,omitempty"`
+	Length    *int   `json:"length,omitempty"`
 	Remainder string `json:"remainder"`
+	// Parts counts those of a mix.
+	Parts int `json:"parts,omitempty"`
 	// MaxSkipped is set if bad records are skipped.
 	MaxSkipped *int64 `json:"max_skipped,omitempty"`
 	// RecordsLeft and BatchesLeft are the header's counts, less what came before the cursor.
+	// Packed rows, or batches of max_tokens, count in place of records.
 	RecordsLeft int64 `json:"records_left"`
 	BatchesLeft int64 `json:"batches_left"`
 }
@@ -58,7 +63,7 @@ func New(ctx context.Context, resources *Resources, plan *Plan, params order.Par
 		return nil, err
 	}
 	skipping := plan.Spec.OnError == spec.OnErrorSkip
-	a := &assembly{plan: plan, schedule: schedule, encode: encode, maxSkipped: plan.maxSkipped()}
+	a := &assembly{plan: plan, schedule: schedule, encode: encode, maxSkipped: plan.MaxSkipped()}
 	a.skips = func(bad *fault.Error) bool { return skipping && bad.Skippable }
 	executor, err := a.execute(ctx, resources)
 	if err != nil {
@@ -71,15 +76,19 @@ func New(ctx context.Context, resources *Resources, plan *Plan, params order.Par
 func (s *Stream) Header() Header {
 	plan := s.assembly.plan
 	schedule := s.assembly.schedule
+	rules := plan.Spec.Batch
 	header := Header{
 		Records: schedule.Records(), Batches: schedule.Batches(),
 		Epoch: schedule.Epoch(), Remaining: schedule.Remaining(),
 		Outputs: plan.Outputs(), Decoder: imaging.DecoderName(),
-		Mode:        plan.Spec.Batch.Mode,
-		Batching:    Batching{Size: plan.Order.BatchSize, Remainder: plan.Spec.Batch.Remainder},
+		Mode:        rules.Mode,
+		Batching:    Batching{Size: rules.Size, Length: rules.Length, Remainder: rules.Remainder},
 		Fingerprint: plan.Order.Digest(), Vocabularies: plan.Vocabularies, Warnings: plan.Warnings,
 	}
 	header.Batching.RecordsLeft, header.Batching.BatchesLeft = schedule.Left()
+	if mix := plan.Order.Mix; mix != nil {
+		header.Batching.Parts = len(mix.Parts)
+	}
 	if plan.Spec.OnError == spec.OnErrorSkip {
 		header.Batching.MaxSkipped = new(s.assembly.maxSkipped)
 	}
@@ -96,7 +105,7 @@ func (s *Stream) Next() (*Delivery, error) {
 	if err := s.countSkipped(&t.draft.batch); err != nil {
 		return nil, err
 	}
-	if len(t.draft.kept) == 0 && s.assembly.plan.Order.Remainder == order.Pad {
+	if len(t.bad) > 0 && len(t.draft.kept) == 0 && s.assembly.plan.Order.Remainder == order.Pad {
 		return s.substitute(t)
 	}
 	return &t.draft.delivery, nil
@@ -106,7 +115,7 @@ func (s *Stream) Next() (*Delivery, error) {
 func (s *Stream) substitute(t *task) (_ *Delivery, err error) {
 	skipped := t.draft.batch.Skipped
 	most := min(s.assembly.maxSkipped, s.assembly.schedule.Records())
-	for tried := int64(0); tried <= most; tried += int64(t.count) {
+	for tried := int64(0); tried <= most; tried += int64(max(t.count(), 1)) {
 		step := t.step.Substitute()
 		s.assembly.emptied.Store(step, skipped)
 		s.executor.redo(step)

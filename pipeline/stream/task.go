@@ -16,10 +16,10 @@ const bytesPerError = 512
 
 // task is one step being done. Its storage is reused for a later one.
 type task struct {
-	step order.Step
-	// Of the count slots, those from dealt on hold filler.
-	count, dealt int
-	records      []int64
+	step  order.Step
+	slots order.Slots
+	// positions is storage for finding the slots.
+	positions []int64
 	// alone is true if the task has all of its executor's memory, and serial if it has one runner.
 	alone, serial bool
 	// output holds the batch, scratch its values before padding, and message its encoding.
@@ -62,17 +62,25 @@ func newTask(account *memory.Account, batchBytes limit.Limit) *task {
 	}
 }
 
-func (t *task) reset(step order.Step, count, dealt, helpers int) {
+func (t *task) reset(step order.Step, helpers int) {
 	t.step = step
-	t.count = count
-	t.dealt = dealt
 	t.serial = helpers == 1
 	t.begin = sync.Once{}
 	t.err = nil
 	t.bad = nil
 	t.taken.Store(0)
 	t.helpers.Store(int32(helpers))
-	t.stopAt.Store(int64(count))
+	t.stopAt.Store(0)
+}
+
+func (t *task) count() int { return len(t.slots.Records) }
+
+// epochOf decides a slot's draws. A mix augments each repeat of a record anew.
+func (t *task) epochOf(slot int) int64 {
+	if len(t.slots.Laps) > 0 {
+		return t.slots.Laps[slot]
+	}
+	return t.step.Epoch
 }
 
 func (t *task) stopsBefore(slot int) bool { return int64(slot) >= t.stopAt.Load() }
@@ -95,7 +103,8 @@ func (t *task) skip(slot int, err error, most int64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.bad = append(t.bad, badSlot{slot: slot, err: err, skipped: true})
-	if int64(len(t.bad)-(t.count-t.dealt)) > most {
+	// The pieces of one record may have several slots.
+	if len(t.slots.Pieces) == 0 && int64(len(t.bad)-(t.count()-t.slots.Dealt)) > most {
 		last := slices.MaxFunc(t.bad, bySlot).slot
 		t.stopAt.Store(min(t.stopAt.Load(), int64(last)))
 	}
