@@ -986,7 +986,8 @@ components:
           properties:
             height: {type: integer}
             width: {type: integer}
-            short_side: {type: integer}
+            short_side: {$ref: "#/components/schemas/Numbers"}
+            max_size: {type: integer}
             long_side: {type: integer}
             fit: {type: string, enum: [stretch, cover, pad], default: stretch}
             align: {type: string, enum: [center, top_left]}
@@ -1008,6 +1009,83 @@ components:
           properties:
             p: {type: number, minimum: 0, maximum: 1, default: 0.5}
             axis: {type: string}
+        scale_jitter:
+          type: object
+          required: [height, width]
+          additionalProperties: false
+          properties:
+            height: {type: integer}
+            width: {type: integer}
+            scale_range: {$ref: "#/components/schemas/Interval"}
+        pad:
+          type: object
+          required: [padding]
+          additionalProperties: false
+          properties:
+            padding: {$ref: "#/components/schemas/Numbers"}
+            fill: {$ref: "#/components/schemas/Numbers"}
+        random_affine:
+          type: object
+          additionalProperties: false
+          properties:
+            p: {$ref: "#/components/schemas/Chance"}
+            degrees: {$ref: "#/components/schemas/Numbers"}
+            translate: {$ref: "#/components/schemas/Interval"}
+            scale: {$ref: "#/components/schemas/Interval"}
+            shear: {$ref: "#/components/schemas/Numbers"}
+            fill: {$ref: "#/components/schemas/Numbers"}
+        color_jitter:
+          type: object
+          additionalProperties: false
+          properties:
+            p: {$ref: "#/components/schemas/Chance"}
+            brightness: {$ref: "#/components/schemas/Numbers"}
+            contrast: {$ref: "#/components/schemas/Numbers"}
+            saturation: {$ref: "#/components/schemas/Numbers"}
+            hue: {$ref: "#/components/schemas/Numbers"}
+        grayscale:
+          type: object
+          additionalProperties: false
+          properties:
+            p: {$ref: "#/components/schemas/Chance"}
+        solarize:
+          type: object
+          required: [threshold]
+          additionalProperties: false
+          properties:
+            p: {$ref: "#/components/schemas/Chance"}
+            threshold: {type: number, minimum: 0, maximum: 255}
+        gaussian_blur:
+          type: object
+          required: [kernel_size]
+          additionalProperties: false
+          properties:
+            p: {$ref: "#/components/schemas/Chance"}
+            kernel_size: {$ref: "#/components/schemas/Numbers"}
+            sigma: {$ref: "#/components/schemas/Numbers"}
+        rand_augment:
+          type: object
+          additionalProperties: false
+          properties:
+            p: {$ref: "#/components/schemas/Chance"}
+            num_ops: {type: integer, minimum: 0, default: 2}
+            magnitude: {type: integer, minimum: 0, maximum: 30, default: 9}
+            fill: {$ref: "#/components/schemas/Numbers"}
+        trivial_augment:
+          type: object
+          additionalProperties: false
+          properties:
+            p: {$ref: "#/components/schemas/Chance"}
+            fill: {$ref: "#/components/schemas/Numbers"}
+        random_erasing:
+          type: object
+          additionalProperties: false
+          properties:
+            p: {type: number, minimum: 0, maximum: 1, default: 0.5}
+            scale: {$ref: "#/components/schemas/Interval"}
+            ratio: {$ref: "#/components/schemas/Interval"}
+            value: {anyOf: [{$ref: "#/components/schemas/Numbers"}, {type: string, enum: [random]}]}
+    Chance: {type: number, minimum: 0, maximum: 1, default: 1, description: The chance that the transform applies.}
     Size:
       type: object
       required: [height, width]

@@ -8,7 +8,7 @@ import (
 )
 
 // pass is as many steps as one resample can do with the same bytes as doing
-// them in turn: crops, one scale, then crops, flips and a border. A pixel step may end it.
+// them in turn: crops, one scale, then crops, flips and a border. Pixel steps and warps may end it.
 type pass struct {
 	// op.Window is empty if the result is all border.
 	op resample.Op
@@ -16,8 +16,8 @@ type pass struct {
 	canvas  image.Point
 	content image.Rectangle
 	fill    transform.Colour
-	// change, if set, is applied to the whole canvas.
-	change func(resample.Image)
+	// edits are then applied to the whole canvas, and erasures to the output.
+	edits, erasures []transform.Step
 	// origin is the canvas's corner in the coordinates that the next pass reads.
 	origin image.Point
 }
@@ -26,17 +26,24 @@ type pass struct {
 // one, each making only what the next one reads.
 func (r *Recipe) fold(passes []pass, size image.Point, steps []transform.Step) []pass {
 	current := r.copyPass(size)
-	for _, step := range steps {
+	for i, step := range steps {
 		if !current.takes(step) {
 			passes = append(passes, current)
 			current = r.copyPass(step.From)
 		}
-		current.add(step)
+		switch step.Kind {
+		case transform.Pixels, transform.Warp:
+			current.edits = steps[i-len(current.edits) : i+1]
+		case transform.Erase:
+			current.erasures = steps[i-len(current.erasures) : i+1]
+		default:
+			current.add(step)
+		}
 	}
 	passes = append(passes, current)
 	for i := len(passes) - 1; i > 0; i-- {
 		earlier := &passes[i-1]
-		if earlier.change == nil {
+		if len(earlier.edits) == 0 {
 			needed := passes[i].needs()
 			earlier.crop(needed)
 			earlier.origin = needed.Min
@@ -54,14 +61,16 @@ func (r *Recipe) copyPass(size image.Point) pass {
 func (p *pass) scales() bool   { return p.op.From.Size() != p.op.To }
 func (p *pass) bordered() bool { return p.content.Size() != p.canvas }
 
-// onlyCrops says whether the result is a part of the input, as it is.
+// onlyCrops says whether the canvas, before any edits, is a part of the input, as it is.
 func (p *pass) onlyCrops() bool {
-	return !p.scales() && !p.bordered() && !p.op.FlipX && !p.op.FlipY && p.change == nil
+	return !p.scales() && !p.bordered() && !p.op.FlipX && !p.op.FlipY
 }
 
 func (p *pass) takes(step transform.Step) bool {
 	switch {
-	case p.change != nil:
+	case step.Kind == transform.Pixels, step.Kind == transform.Warp, step.Kind == transform.Erase:
+		return true
+	case len(p.edits) > 0:
 		return false
 	case step.Kind == transform.Scale:
 		return p.onlyCrops() // filters round differently in a mirror, so an earlier flip cannot wait
@@ -96,8 +105,6 @@ func (p *pass) add(step transform.Step) {
 	case transform.FlipY:
 		p.op.FlipY = !p.op.FlipY
 		p.content = mirror(p.content, p.canvas, false, true)
-	case transform.Pixels:
-		p.change = step.Change
 	}
 }
 

@@ -111,13 +111,15 @@ func resizedCrop(size image.Point) transform.Transform {
 	return &transform.RandomResizedCrop{Size: sizeOf(size), Scale: []float64{0.08, 1}, Ratio: []float64{0.75, 4.0 / 3}}
 }
 
-func flip(p float64) *transform.RandomFlip { return &transform.RandomFlip{P: &p} }
+func flip(p float64) *transform.RandomFlip {
+	return &transform.RandomFlip{Chance: transform.Chance{P: &p}}
+}
 
 func drawTransform(t *rapid.T) transform.Transform {
 	switch rapid.IntRange(0, 7).Draw(t, "kind") {
 	case 0:
 		axis := rapid.SampledFrom([]string{"horizontal", "vertical"}).Draw(t, "axis")
-		return &transform.RandomFlip{P: new(0.7), Axis: axis}
+		return &transform.RandomFlip{Chance: transform.Chance{P: new(0.7)}, Axis: axis}
 	case 1:
 		return &transform.RandomCrop{Size: sizeOf(drawSize(t))}
 	case 2:
@@ -126,7 +128,7 @@ func drawTransform(t *rapid.T) transform.Transform {
 		return resizedCrop(drawSize(t))
 	case 4:
 		side := rapid.IntRange(1, 40).Draw(t, "side")
-		return rapid.SampledFrom([]*transform.Resize{{ShortSide: side}, {LongSide: side}}).Draw(t, "resize")
+		return rapid.SampledFrom([]*transform.Resize{{ShortSide: []int{side}}, {LongSide: side}}).Draw(t, "resize")
 	}
 	level := rapid.SampledFrom([]int{0, 50}).Draw(t, "fill")
 	return &transform.Resize{

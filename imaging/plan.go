@@ -4,6 +4,7 @@ import (
 	"image"
 
 	"batchwell/imaging/resample"
+	"batchwell/imaging/retouch"
 	"batchwell/imaging/transform"
 )
 
@@ -78,12 +79,15 @@ func (p *Plan) PreparedBytes() int { return p.pixel().bytesOf(p.preparedSize()) 
 // ScratchBytes bounds the memory of the images between the decoded one and the result.
 func (p *Plan) ScratchBytes() int64 {
 	var storage [4]pass
-	var between, halfway int
+	var between, halfway, planes int
 	pixel := p.pixel()
 	passes := p.recipe.fold(storage[:0], p.source.Size, p.steps())
 	for i, pass := range passes {
-		if i < len(passes)-1 || p.recipe.converter != nil {
+		if i < len(passes)-1 || p.recipe.converter != nil || len(pass.edits) > 0 {
 			between = max(between, pixel.bytesOf(pass.canvas))
+		}
+		if len(pass.edits) > 0 {
+			planes = max(planes, retouch.ScratchBytes(pass.canvas, pixel.bytes()))
 		}
 		switch {
 		case pixel.deep:
@@ -92,7 +96,7 @@ func (p *Plan) ScratchBytes() int64 {
 			halfway = max(halfway, pixel.bytesOf(image.Pt(pass.op.To.X, pass.op.From.Dy())))
 		}
 	}
-	return int64(min(len(passes), 2)*between + halfway)
+	return int64(min(len(passes), 2)*between + halfway + planes)
 }
 
 // Geometry gives the source's height and width, then scale y, x and offset y, x,

@@ -70,6 +70,9 @@ func (r *Recipe) FixedSize() image.Point {
 	size := transform.Varying
 	for _, t := range r.traits {
 		size = cmp.Or(t.Size, size)
+		if size != transform.Varying {
+			size = size.Add(t.Growth)
+		}
 	}
 	return size
 }

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"batchwell/imaging/resample"
+	"batchwell/imaging/retouch"
 	"batchwell/imaging/transform"
 )
 
@@ -28,29 +29,24 @@ func drawOptions(t *rapid.T) Options {
 	}
 }
 
-// subtractFirst is a pixel transform whose result depends on the whole image: on its first sample.
-type subtractFirst struct{ Random bool }
-
-func (*subtractFirst) Name() string               { return "subtract_first" }
-func (*subtractFirst) Complete(transform.Checker) {}
-func (t *subtractFirst) Traits() transform.Traits { return transform.Traits{Random: t.Random} }
-
-func (*subtractFirst) Plan(p *transform.Plan, _ transform.Random) {
-	p.Pixels(func(m resample.Image) {
-		first := m.Pix[0]
-		for i := range m.Pix {
-			m.Pix[i] -= first
-		}
-	})
+// edits are transforms that give pixel steps and warps.
+var edits = []transform.Transform{
+	&transform.Grayscale{Chance: always},
+	&transform.Solarize{Chance: always, Threshold: new(100.0)},
+	&transform.ColorJitter{Chance: always, Contrast: []float64{0.5, 1.5}, Hue: []float64{-0.2, 0.2}},
+	&transform.GaussianBlur{Chance: always, KernelSize: []int{5}, Sigma: []float64{0.5, 2}},
+	&transform.RandAugment{Chance: always, NumOps: new(3), Magnitude: new(12)},
+	&transform.TrivialAugment{Chance: always, Fill: []int{90}},
+	&transform.Pad{Padding: []int{1, 2, 3, 4}, Fill: []int{7}},
 }
 
-// drawCase draws a file, 16-bit ones too, and options that may have a pixel transform.
+var always = transform.Chance{P: new(1.0)}
+
+// drawCase draws a file, 16-bit ones too, and options that may have edits.
 func drawCase(t *rapid.T) (Options, []byte) {
 	o := drawOptions(t)
-	if rapid.IntRange(0, 3).Draw(t, "pixel transform") == 0 {
-		at := rapid.IntRange(0, len(o.Transforms)).Draw(t, "at")
-		var subtract transform.Transform = &subtractFirst{rapid.Bool().Draw(t, "random")}
-		o.Transforms = slices.Insert(o.Transforms, at, subtract)
+	for _, edit := range rapid.SliceOfN(rapid.SampledFrom(edits), 0, 2).Draw(t, "edits") {
+		o.Transforms = slices.Insert(o.Transforms, rapid.IntRange(0, len(o.Transforms)).Draw(t, "at"), edit)
 	}
 	if rapid.IntRange(0, 3).Draw(t, "source") == 0 {
 		return o, drawPNG(t)
@@ -67,9 +63,15 @@ func applyAlone(src resample.Image, step transform.Step, o Options) resample.Ima
 		op := resample.Op{From: src.Rect, To: step.To, Window: dst.Rect, Filter: o.Filter, Antialias: o.Antialias}
 		new(resample.Resampler).Resize(dst, src, op)
 		return dst
-	case transform.Pixels:
-		step.Change(src)
-		return src
+	case transform.Pixels, transform.Warp:
+		edited := retouch.Load(src, dirty(retouch.ScratchBytes(step.To, layout.bytes())))
+		if step.Kind == transform.Warp {
+			edited.Warp(step.Warp, o.Filter)
+		} else {
+			step.Change(edited)
+		}
+		edited.Store(dst)
+		return dst
 	}
 	paint(dst, step.Fill)
 	for y := range step.To.Y {
@@ -143,7 +145,7 @@ var training = []transform.Transform{
 }
 
 func TestUsualRecipesTakeOnePass(t *testing.T) {
-	evaluation := []transform.Transform{&transform.Resize{ShortSide: 32}, centerCrop(24, 24)}
+	evaluation := []transform.Transform{&transform.Resize{ShortSide: []int{32}}, centerCrop(24, 24)}
 	letterbox := []transform.Transform{resize(24, 24, "pad"), flip(1)}
 	for _, transforms := range [][]transform.Transform{training, evaluation, letterbox} {
 		p := planOf(t, image.Pt(90, 60), 1, transforms...)
@@ -209,7 +211,7 @@ func TestFastDecodeLeavesTheResizeTwofold(t *testing.T) {
 
 func TestCacheKeyCoversThePreparedPixelsOnly(t *testing.T) {
 	key := func(change func(*Options)) string {
-		o := Options{Channels: 3, Transforms: []transform.Transform{&transform.Resize{ShortSide: 256}, flip(0.5)}}
+		o := Options{Channels: 3, Transforms: []transform.Transform{&transform.Resize{ShortSide: []int{256}}, flip(0.5)}}
 		change(&o)
 		return NewRecipe(o).CacheKey()
 	}

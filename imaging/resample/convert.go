@@ -1,27 +1,9 @@
 package resample
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math"
-
-	"github.com/x448/float16"
 )
-
-// Element is the type of a converted sample.
-type Element uint8
-
-// The element types.
-const (
-	Uint8 Element = iota
-	Float16
-	BFloat16
-	Float32
-	Float64
-)
-
-// Size is the bytes in one element.
-func (e Element) Size() int { return [...]int{1, 2, 2, 4, 8}[e] }
 
 const (
 	// runPixels is converted at a time.
@@ -100,18 +82,20 @@ func newNormalization(e Element, mean, std []float64) normalization {
 	return n
 }
 
-func (e Element) bits(x, white int, mean, std float64) uint64 {
-	value := (float32(x)/float32(white) - float32(mean)) / float32(std)
-	single := uint64(math.Float32bits(value))
-	switch e {
-	case Float16:
-		return uint64(float16.Fromfloat32(value).Bits())
-	case BFloat16:
-		return (single + 0x7fff + single>>16&1) >> 16 // to nearest, ties to even
-	case Float64:
-		return math.Float64bits((float64(x)/float64(white) - mean) / std)
+// Element is the type that c writes.
+func (c *Converter) Element() Element { return c.element }
+
+// Planar says whether c writes several channels, one after another.
+func (c *Converter) Planar() bool { return c.planar }
+
+// ConvertPlane writes one channel of a planar result, from a dense image of that channel alone.
+func (c *Converter) ConvertPlane(dst []byte, plane Image, channel int) {
+	planeBytes := plane.Rect.Dx() * plane.Rect.Dy() * c.element.Size()
+	single := Converter{
+		element: c.element, channels: 1, vectorBytes: c.vectorBytes,
+		mean: c.mean[channel:], std: c.std[channel:], outputs: c.outputs[channel:],
 	}
-	return single
+	single.Convert(dst[channel*planeBytes:][:planeBytes], plane)
 }
 
 // Convert writes src to dst, which is dense, little-endian and of any alignment. A deep image needs a float element.
@@ -172,16 +156,5 @@ func (c *Converter) normalize(dst, src []byte, n *normalization) {
 		for i := done + channel; i < len(src); i += step {
 			putBits(dst[size*i:], values[src[i]], size)
 		}
-	}
-}
-
-func putBits(dst []byte, bits uint64, size int) {
-	switch size {
-	case 2:
-		binary.LittleEndian.PutUint16(dst, uint16(bits))
-	case 4:
-		binary.LittleEndian.PutUint32(dst, uint32(bits))
-	default:
-		binary.LittleEndian.PutUint64(dst, bits)
 	}
 }

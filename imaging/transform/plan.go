@@ -3,14 +3,13 @@ package transform
 import (
 	"image"
 
-	"batchwell/imaging/resample"
 	"batchwell/imaging/retouch"
 )
 
 // Kind is what a step does.
 type Kind uint8
 
-// The kinds. All but Pixels are geometry, which boxes and masks follow.
+// The kinds. All but Pixels and Erase are geometry, which boxes and masks follow.
 const (
 	Scale  Kind = iota
 	Window      // a crop, a border, or one on each axis
@@ -18,6 +17,7 @@ const (
 	FlipY
 	Warp // keeps the size, and mixes the axes
 	Pixels
+	Erase // only at the end
 )
 
 // Step is one simple operation, from an image of the size From to one of the size To.
@@ -30,7 +30,17 @@ type Step struct {
 	// Warp is the mapping of a Warp step.
 	Warp *retouch.Warp
 	// Change is the work of a Pixels step.
-	Change func(resample.Image)
+	Change func(retouch.Image)
+	// Patch is what an Erase step overwrites.
+	Patch *Patch
+}
+
+// Patch is a rectangle of the output, and what it gets after mean and std.
+type Patch struct {
+	Area image.Rectangle
+	// Values has one for all channels or one for each. If it is nil they are drawn from Noise.
+	Values []float64
+	Noise  Random
 }
 
 // Colour is a level from 0 to 255 for each channel.
@@ -77,10 +87,13 @@ func (p *Plan) FlipY() { p.add(Step{Kind: FlipY, To: p.Size()}) }
 // Warp moves the image within its frame, with its feature's filter.
 func (p *Plan) Warp(warp *retouch.Warp) { p.add(Step{Kind: Warp, To: p.Size(), Warp: warp}) }
 
-// Pixels changes the whole image, as it is by then, in place. It may be a deep one.
-func (p *Plan) Pixels(change func(resample.Image)) {
+// Pixels changes the whole image, as it is by then.
+func (p *Plan) Pixels(change func(retouch.Image)) {
 	p.add(Step{Kind: Pixels, To: p.Size(), Change: change})
 }
+
+// Erase overwrites a part of the output.
+func (p *Plan) Erase(patch *Patch) { p.add(Step{Kind: Erase, To: p.Size(), Patch: patch}) }
 
 func (p *Plan) add(step Step) {
 	step.From = p.Size()

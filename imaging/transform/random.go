@@ -29,6 +29,9 @@ func (r *Random) uniform(low, high float64) float64 {
 	return low + float64((high-low)*r.unit())
 }
 
+// within draws from [low, high].
+func (r *Random) within(bounds []float64) float64 { return r.uniform(bounds[0], bounds[1]) }
+
 // logUniform draws low * (high/low)^u. Each binary digit of u picks one repeated
 // square root, since math.Exp and math.Log differ between architectures.
 func (r *Random) logUniform(low, high float64) float64 {

@@ -1,11 +1,9 @@
 package transform
 
-import "cmp"
-
 // RandomFlip mirrors left to right, or top to bottom, with probability P.
 type RandomFlip struct {
-	P    *float64 `json:"p,omitempty"`
-	Axis string   `json:"axis,omitempty"`
+	Chance
+	Axis string `json:"axis,omitempty"`
 }
 
 // Name implements Transform.
@@ -13,8 +11,7 @@ func (*RandomFlip) Name() string { return "random_flip" }
 
 // Complete implements Transform.
 func (t *RandomFlip) Complete(c Checker) {
-	t.P = cmp.Or(t.P, new(0.5))
-	c.Require(*t.P >= 0 && *t.P <= 1, "p", "must be from 0 to 1", "it is the chance of a flip, 0.5 by default")
+	t.complete(c, 0.5)
 	c.Choose("axis", &t.Axis, "horizontal", "vertical")
 }
 
@@ -23,7 +20,7 @@ func (t *RandomFlip) Traits() Traits { return Traits{Random: true, Flips: *t.P >
 
 // Plan implements Transform.
 func (t *RandomFlip) Plan(p *Plan, random Random) {
-	if random.unit() >= *t.P {
+	if !t.applies(&random) {
 		return
 	}
 	if t.Axis == "vertical" {

@@ -19,19 +19,13 @@ func (*RandomResizedCrop) Name() string { return "random_resized_crop" }
 // Complete implements Transform.
 func (t *RandomResizedCrop) Complete(c Checker) {
 	t.check(c)
-	if t.Scale == nil {
-		t.Scale = []float64{0.08, 1}
-	}
-	if t.Ratio == nil {
-		t.Ratio = []float64{3.0 / 4, 4.0 / 3}
-	}
+	t.Scale = orElse(t.Scale, 0.08, 1)
+	t.Ratio = orElse(t.Ratio, 3.0/4, 4.0/3)
 	c.Require(isPositiveRange(t.Scale) && t.Scale[1] <= 1, "scale", "must be [low, high] with 0 < low <= high <= 1",
 		"the default is [0.08, 1]")
 	c.Require(isPositiveRange(t.Ratio), "ratio", "must be [low, high] with 0 < low <= high",
 		"the default is [0.75, 1.3333]")
 }
-
-func isPositiveRange(r []float64) bool { return len(r) == 2 && 0 < r[0] && r[0] <= r[1] }
 
 // Traits implements Transform.
 func (t *RandomResizedCrop) Traits() Traits {
@@ -50,7 +44,7 @@ func (t *RandomResizedCrop) choose(size image.Point, random Random) (corner, cro
 	narrowest := t.Ratio[0]
 	widest := t.Ratio[1]
 	for range 10 {
-		pixels := float64(size.X*size.Y) * random.uniform(t.Scale[0], t.Scale[1])
+		pixels := float64(size.X*size.Y) * random.within(t.Scale)
 		aspect := random.logUniform(narrowest, widest)
 		crop = image.Pt(round(math.Sqrt(pixels*aspect)), round(math.Sqrt(pixels/aspect)))
 		if 0 < crop.X && crop.X <= size.X && 0 < crop.Y && crop.Y <= size.Y {

@@ -2,6 +2,7 @@ package transform
 
 import (
 	"image"
+	"slices"
 
 	"batchwell/internal/form"
 )
@@ -16,24 +17,30 @@ const (
 	alignTopLeft = "top_left"
 )
 
-// Resize scales to Size, or so that a side has the length ShortSide or
-// LongSide. Lengths round down, as in torchvision.
+// Resize scales to Size, or so that a side has the length LongSide, or one drawn from
+// ShortSide unless the other would then pass MaxSize. Lengths round down, as in torchvision.
 type Resize struct {
 	Size
-	ShortSide int                 `json:"short_side,omitempty"`
+	ShortSide form.OneOrMore[int] `json:"short_side,omitempty"`
+	MaxSize   int                 `json:"max_size,omitempty"`
 	LongSide  int                 `json:"long_side,omitempty"`
 	Fit       string              `json:"fit,omitempty"`
 	Align     string              `json:"align,omitempty"`
-	Fill      form.OneOrMore[int] `json:"fill,omitempty"`
+	Fill      Levels              `json:"fill,omitempty"`
 }
 
 // Name implements Transform.
 func (*Resize) Name() string { return "resize" }
 
-func (t *Resize) bySide() bool { return t.ShortSide != 0 || t.LongSide != 0 }
+func (t *Resize) bySide() bool { return t.ShortSide != nil || t.LongSide != 0 }
 
 // Complete implements Transform.
 func (t *Resize) Complete(c Checker) {
+	if slices.Equal(t.ShortSide, []int{0}) {
+		t.ShortSide = nil
+	}
+	c.Require(t.MaxSize == 0 || t.ShortSide != nil, "", `takes "max_size" only with "short_side"`,
+		`to set the longer side alone, use "long_side"`)
 	if t.bySide() {
 		t.checkSide(c)
 		return
@@ -46,39 +53,47 @@ func (t *Resize) Complete(c Checker) {
 		return
 	}
 	c.Choose("align", &t.Align, alignCenter, alignTopLeft)
-	if t.Fill == nil {
-		t.Fill = []int{0}
-	}
-	c.OneOrEach("fill", len(t.Fill))
-	for _, level := range t.Fill {
-		c.Require(0 <= level && level <= 255, "fill", "must be from 0 to 255",
-			"it is a pixel value, also for float images")
-	}
+	completeFill(c, &t.Fill)
 }
 
 func (t *Resize) checkSide(c Checker) {
-	side := t.ShortSide + t.LongSide
-	alone := (t.ShortSide == 0 || t.LongSide == 0) && t.Size == Size{}
-	c.Require(side >= 1 && alone, "", `takes either "height" and "width", or a positive "short_side" or "long_side"`,
+	sides := t.ShortSide
+	if sides == nil {
+		sides = []int{t.LongSide}
+	}
+	alone := (t.ShortSide == nil || t.LongSide == 0) && t.Size == Size{}
+	c.Require(len(sides) > 0 && slices.Min(sides) >= 1 && alone, "",
+		`takes either "height" and "width", or a positive "short_side" or "long_side"`,
 		"keep one of the three")
 	c.Require(t.Fit == "" && t.Align == "" && t.Fill == nil, "", `takes "fit" only with "height" and "width"`,
 		"a side alone keeps the aspect, so nothing needs fitting")
-	c.LimitPixels(side, 1)
+	c.LimitSizes(len(sides))
+	c.LimitPixels(max(t.MaxSize, 1), 1)
+	for _, side := range sides {
+		c.LimitPixels(side, 1)
+		c.Require(t.MaxSize == 0 || t.MaxSize > side, "max_size", `must be above "short_side"`,
+			`it bounds the longer side, as in {"short_side": 800, "max_size": 1333}`)
+	}
 }
 
 // Traits implements Transform.
 func (t *Resize) Traits() Traits {
 	if t.bySide() {
-		return Traits{Size: Varying}
+		return Traits{Random: len(t.ShortSide) > 1, Size: Varying}
 	}
 	return Traits{Size: t.point(), Crops: t.Fit == fitCover}
 }
 
 // Plan implements Transform.
-func (t *Resize) Plan(p *Plan, _ Random) {
+func (t *Resize) Plan(p *Plan, random Random) {
 	switch {
-	case t.ShortSide > 0:
-		p.Scale(keepAspect(p.Size(), image.Pt(t.ShortSide, t.ShortSide), fitCover))
+	case t.ShortSide != nil:
+		side := t.ShortSide[random.upTo(len(t.ShortSide)-1)]
+		size := keepAspect(p.Size(), image.Pt(side, side), fitCover)
+		if t.MaxSize > 0 && max(size.X, size.Y) > t.MaxSize {
+			size = keepAspect(size, image.Pt(t.MaxSize, t.MaxSize), fitPad)
+		}
+		p.Scale(size)
 	case t.LongSide > 0:
 		p.Scale(keepAspect(p.Size(), image.Pt(t.LongSide, t.LongSide), fitPad))
 	case t.Fit == fitCover, t.Fit == fitPad:
@@ -100,15 +115,4 @@ func keepAspect(size, frame image.Point, fit string) image.Point {
 		return image.Pt(max(1, size.X*frame.Y/size.Y), frame.Y)
 	}
 	return image.Pt(frame.X, max(1, size.Y*frame.X/size.X))
-}
-
-// colourOf gives the last level to the channels that have none. With no levels it is black.
-func colourOf(levels []int) (colour Colour) {
-	if len(levels) == 0 {
-		return colour
-	}
-	for channel := range colour {
-		colour[channel] = uint8(levels[min(channel, len(levels)-1)])
-	}
-	return colour
 }

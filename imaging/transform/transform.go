@@ -15,6 +15,16 @@ var all = []Transform{
 	new(RandomCrop),
 	new(RandomResizedCrop),
 	new(RandomFlip),
+	new(ScaleJitter),
+	new(Pad),
+	new(RandomAffine),
+	new(ColorJitter),
+	new(Grayscale),
+	new(Solarize),
+	new(GaussianBlur),
+	new(RandAugment),
+	new(TrivialAugment),
+	new(RandomErasing),
 }
 
 // Transform is a pointer to a struct of keys. Their JSON, once completed, is a part of the spec's id.
@@ -39,6 +49,10 @@ type Traits struct {
 	Warps bool
 	// Size is that of the result: zero if the image keeps its own, or else fixed or Varying.
 	Size image.Point
+	// Growth is what it adds to the size.
+	Growth image.Point
+	// Last is true if it works on the output, so that only its like can follow it.
+	Last bool
 }
 
 // Varying is a size that depends on the image.
@@ -54,6 +68,12 @@ type Checker interface {
 	OneOrEach(key string, count int)
 	// LimitPixels requires that a size is within the server's limit.
 	LimitPixels(height, width int)
+	// LimitKernel, LimitSizes and LimitOperations do so for a kernel's side, a list's length, and a policy's steps.
+	LimitKernel(side int)
+	LimitSizes(count int)
+	LimitOperations(count int)
+	// IsFloat says whether the image's dtype is a float.
+	IsFloat() bool
 }
 
 // Names lists the transforms' names.

@@ -16,8 +16,8 @@ func TestSizesAndPlaces(t *testing.T) {
 		transform            Transform
 		source, size, corner image.Point
 	}{
-		{&Resize{ShortSide: 256}, pt(500, 375), pt(341, 256), pt(0, 0)},
-		{&Resize{ShortSide: 256}, pt(333, 500), pt(256, 384), pt(0, 0)},
+		{&Resize{ShortSide: []int{256}}, pt(500, 375), pt(341, 256), pt(0, 0)},
+		{&Resize{ShortSide: []int{256}}, pt(333, 500), pt(256, 384), pt(0, 0)},
 		{&Resize{LongSide: 100}, pt(500, 333), pt(100, 66), pt(0, 0)},
 		{&Resize{LongSide: 10}, pt(1000, 2), pt(10, 1), pt(0, 0)},
 		{&Resize{Size: square, Fit: fitCover}, pt(200, 100), pt(50, 50), pt(25, 0)},
@@ -42,7 +42,7 @@ func TestDrawsArePinned(t *testing.T) {
 	transforms := []Transform{
 		&RandomCrop{Size{Height: 400, Width: 480}},
 		&RandomResizedCrop{Size: Size{24, 24}, Scale: []float64{0.08, 1}, Ratio: []float64{0.75, 4.0 / 3}},
-		&RandomFlip{P: new(0.5)},
+		&RandomFlip{Chance: Chance{P: new(0.5)}},
 	}
 	sum := crc32.NewIEEE()
 	for draw := range Random(5000) {

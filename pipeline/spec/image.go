@@ -2,7 +2,6 @@ package spec
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"batchwell/pipeline/tensor"
@@ -40,7 +39,5 @@ func (c *checker) image(path string, f *Feature) {
 	c.standardisation(path, image.Mean, image.Std, image.Channels, "channel", f.DType)
 	c.require(!slices.ContainsFunc(image.Mean, func(mean float64) bool { return mean > 1 }), path+".mean",
 		"is above 1, but it applies to values from 0 to 1", `divide "mean" and "std" by 255`)
-	for i, transform := range image.Transforms {
-		c.transform(fmt.Sprintf("%s.transforms[%d]", path, i), transform, image.Channels)
-	}
+	c.transforms(path+".transforms", f)
 }

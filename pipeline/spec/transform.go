@@ -50,21 +50,35 @@ func (d decoder) transform(path string, raw json.RawMessage) (Transform, error) 
 	return decoded, err
 }
 
-func (c *checker) transform(path string, t Transform, channels int) {
-	for _, name := range transform.Names() {
-		if t[name] != nil {
-			t[name].Complete(transformChecker{c, path + "." + name, channels})
+func (c *checker) transforms(path string, f *Feature) {
+	last := ""
+	for i, t := range f.Image.Transforms {
+		at := fmt.Sprintf("%s[%d]", path, i)
+		for _, name := range transform.Names() {
+			if t[name] != nil {
+				t[name].Complete(transformChecker{c, at + "." + name, f})
+			}
+		}
+		c.require(len(t) == 1, at, "must hold exactly one transform",
+			`give each its own object: [{"resize": {...}}, {"random_flip": {}}]`)
+		if c.err != nil {
+			return
+		}
+		for name, one := range t {
+			if one.Traits().Last {
+				last = name
+			}
+			c.require(last == "" || one.Traits().Last, at, fmt.Sprintf("cannot follow %q", last),
+				fmt.Sprintf(`move %q to the end of the list: it comes after "mean" and "std"`, last))
 		}
 	}
-	c.require(len(t) == 1, path, "must hold exactly one transform",
-		`give each its own object: [{"resize": {...}}, {"random_flip": {}}]`)
 }
 
 // transformChecker is the transform.Checker of the transform at path.
 type transformChecker struct {
-	spec     *checker
-	path     string
-	channels int
+	spec    *checker
+	path    string
+	feature *Feature
 }
 
 func (c transformChecker) pathOf(key string) string { return strings.TrimSuffix(c.path+"."+key, ".") }
@@ -78,9 +92,19 @@ func (c transformChecker) Choose(key string, value *string, choices ...string) {
 }
 
 func (c transformChecker) OneOrEach(key string, count int) {
-	c.spec.oneOrEach(c.pathOf(key), count, true, c.channels, "channel")
+	c.spec.oneOrEach(c.pathOf(key), count, true, c.feature.Image.Channels, "channel")
 }
 
 func (c transformChecker) LimitPixels(height, width int) {
 	c.spec.fail(c.spec.limits.Pixels.Check(int64(tensor.Shape{height, width}.Elements())))
 }
+
+func (c transformChecker) LimitKernel(side int) { c.spec.fail(c.spec.limits.Kernel.Check(int64(side))) }
+
+func (c transformChecker) LimitSizes(count int) { c.spec.fail(c.spec.limits.Sizes.Check(int64(count))) }
+
+func (c transformChecker) LimitOperations(count int) {
+	c.spec.fail(c.spec.limits.Transforms.Check(int64(count)))
+}
+
+func (c transformChecker) IsFloat() bool { return c.feature.DType.IsFloat() }

@@ -1,0 +1,153 @@
+package retouch
+
+import (
+	"image"
+	"math"
+	"sync"
+
+	"batchwell/imaging/exact"
+	"batchwell/imaging/resample"
+)
+
+const (
+	runPixels = 128
+	maxTaps   = 6
+)
+
+// tapsOf is the pixels that a filter weighs along each axis. The area that a pixel covers gives bilinear weights.
+var tapsOf = [...]int{resample.Bilinear: 2, resample.Area: 2, resample.Bicubic: 4, resample.Lanczos: maxTaps}
+
+// run says, for neighbouring pixels of a warp's result, which pixels of a bordered plane make them.
+// The assembly reads its fields by name.
+type run struct {
+	x, y runAxis
+	// firsts are the places of the top left taps.
+	firsts [runPixels]int32
+	// covers are how far the pixels are from being fill, and at least leastCover.
+	covers     [runPixels]float32
+	leastCover float32
+	stride     int32
+	taps       int
+}
+
+// runAxis counts pixels from half the taps before the image, so that a position's whole part is its first tap.
+type runAxis struct {
+	start, step float32
+	// At 0 and at limit, which is last as a float, all taps with any weight lie in the border.
+	limit float32
+	last  int32
+	// The image's cover rises from low, and falls to high.
+	low, high float32
+	weights   [maxTaps][runPixels]float32
+}
+
+func newRun(size image.Point, taps int, warp *Warp) *run {
+	r := &run{taps: taps, stride: int32(size.X + 2*taps - 1)}
+	r.x.span(size.X, taps, warp.Backward[0])
+	r.y.span(size.Y, taps, warp.Backward[3])
+	if warp.Fill == nil {
+		r.leastCover = 1
+	}
+	return r
+}
+
+func (a *runAxis) span(length, taps int, step float64) {
+	a.step = float32(step)
+	a.last = int32(length - 1 + taps)
+	a.limit = float32(a.last)
+	a.low = float32(taps/2 - 1)
+	a.high = float32(length + taps/2)
+}
+
+// aim starts the run at a pixel of the result.
+func (r *run) aim(back *Affine, x, y int) {
+	fromX, fromY := back.Apply(float64(x)+0.5, float64(y)+0.5)
+	margin := float64(r.taps/2) - 0.5
+	r.x.start = float32(fromX + margin)
+	r.y.start = float32(fromY + margin)
+}
+
+func (r *run) locate(pixels int) {
+	for i := locateVectors(r, pixels); i < pixels; i++ {
+		x, coverX := r.x.locate(i, r.taps)
+		y, coverY := r.y.locate(i, r.taps)
+		r.firsts[i] = y*r.stride + x
+		r.covers[i] = clamp(coverX*coverY, r.leastCover, 1)
+	}
+}
+
+func (a *runAxis) locate(i, taps int) (first int32, cover float32) {
+	at := clamp(a.start+float32(float32(i)*a.step), 0, a.limit)
+	first = min(int32(at), a.last)
+	past := at - float32(first)
+	switch taps {
+	case 2:
+		a.weights[0][i] = 1 - past
+		a.weights[1][i] = past
+	case 4:
+		for tap, c := range &catmullRom {
+			a.weights[tap][i] = float32((float32((float32(c[0]*past)+c[1])*past)+c[2])*past) + c[3]
+		}
+	default:
+		for tap, weight := range &lanczos()[int(past*lanczosPhases+0.5)] {
+			a.weights[tap][i] = weight
+		}
+	}
+	return first, clamp(at-a.low, 0, 1) * clamp(a.high-at, 0, 1)
+}
+
+// clamp is quicker than min and max, which mind NaN.
+func clamp(x, low, high float32) float32 {
+	if x < low {
+		return low
+	}
+	if x > high {
+		return high
+	}
+	return x
+}
+
+// catmullRom has each tap's weight as a polynomial, the highest power first. It is Pillow's bicubic.
+var catmullRom = [4][4]float32{{-0.5, 1, -0.5, 0}, {1.5, -2.5, 0, 1}, {-1.5, 2, 0.5, 0}, {0.5, -0.5, 0, 0}}
+
+// lanczosPhases is a power of two, so that a product with it is exact.
+const lanczosPhases = 1024
+
+var lanczos = sync.OnceValue(func() *[lanczosPhases + 1][maxTaps]float32 {
+	table := new([lanczosPhases + 1][maxTaps]float32)
+	for phase := range table {
+		var heights [maxTaps]float64
+		sum := 0.0
+		for tap := range heights {
+			distance := float64(tap-2) - float64(phase)/lanczosPhases
+			heights[tap] = float64(sinc(distance) * sinc(distance/3))
+			sum += heights[tap]
+		}
+		for tap, height := range heights {
+			table[phase][tap] = float32(height / sum)
+		}
+	}
+	return table
+})
+
+func sinc(x float64) float64 {
+	if x == 0 {
+		return 1
+	}
+	return exact.Sin(float64(180*x)) / (math.Pi * x)
+}
+
+// blend makes one channel of a run.
+func blend[T sample](dst, src []T, r *run, fill float32) {
+	for i := blendVectors(dst, src, r, fill); i < len(dst); i++ {
+		sum := float32(0)
+		for row := range r.taps {
+			across := float32(0)
+			for tap, value := range src[int(r.firsts[i])+row*int(r.stride):][:r.taps] {
+				across += float32(float32(value) * r.x.weights[tap][i])
+			}
+			sum += float32(across * r.y.weights[row][i])
+		}
+		dst[i] = truncated[T](float32((sum-fill)*r.covers[i]) + (fill + 0.5))
+	}
+}

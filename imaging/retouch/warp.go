@@ -1,0 +1,97 @@
+package retouch
+
+import (
+	"image"
+	"math"
+
+	"batchwell/imaging/resample"
+)
+
+// Warp follows torchvision: the filter sees black around the image, and the result then fades to the
+// fill, if there is one, over the last pixel.
+func (p *planes[T]) Warp(warp *Warp, filter resample.Filter) {
+	p.flush()
+	var fill [4]T
+	if warp.Fill != nil {
+		for c, of255 := range warp.Fill {
+			fill[c] = level[T](of255)
+		}
+	}
+	back := &warp.Backward
+	shift := image.Pt(pixelOf(back[2]), pixelOf(back[5]))
+	switch {
+	case *back == Affine{1, 0, float64(shift.X), 0, 1, float64(shift.Y)}:
+		p.shift(shift, fill)
+	case filter == resample.Nearest:
+		p.pickNearest(back, fill)
+	default:
+		p.interpolate(warp, tapsOf[filter], fill)
+	}
+}
+
+func pixelOf(x float64) int { return int(min(max(x, math.MinInt32), math.MaxInt32)) }
+
+// shift shows at each pixel the one that is so much further on.
+func (p *planes[T]) shift(by image.Point, fill [4]T) {
+	frame := image.Rectangle{Max: p.size}
+	kept := frame.Intersect(frame.Sub(by))
+	scratch := p.scratch
+	src := take[T](&scratch, len(p.channels[0]))
+	for c, plane := range p.channels {
+		copy(src, plane)
+		plane[0] = fill[c]
+		for n := 1; n < len(plane); n *= 2 {
+			copy(plane[n:], plane[:n])
+		}
+		for y := kept.Min.Y; y < kept.Max.Y; y++ {
+			copy(p.row(plane, y)[kept.Min.X:kept.Max.X], p.row(src, y+by.Y)[kept.Min.X+by.X:])
+		}
+	}
+}
+
+func (p *planes[T]) pickNearest(back *Affine, fill [4]T) {
+	frame := image.Rectangle{Max: p.size}
+	sources := p.bordered(0, 0)
+	for y := range p.size.Y {
+		for x := range p.size.X {
+			from := back.Nearest(image.Pt(x, y))
+			inside := from.In(frame)
+			for c, plane := range p.channels {
+				value := fill[c]
+				if inside {
+					value = sources[c][from.Y*p.size.X+from.X]
+				}
+				plane[y*p.size.X+x] = value
+			}
+		}
+	}
+}
+
+// bordered copies the planes, with so many zeros before and after each row and column.
+func (p *planes[T]) bordered(before, after int) (sources [4][]T) {
+	scratch := p.scratch
+	stride := before + p.size.X + after
+	for c, plane := range p.channels {
+		sources[c] = take[T](&scratch, stride*(before+p.size.Y+after))
+		clear(sources[c])
+		for y := range p.size.Y {
+			copy(sources[c][(before+y)*stride+before:], p.row(plane, y))
+		}
+	}
+	return sources
+}
+
+func (p *planes[T]) interpolate(warp *Warp, taps int, fill [4]T) {
+	sources := p.bordered(taps-1, taps)
+	run := newRun(p.size, taps, warp)
+	for y := range p.size.Y {
+		for x := 0; x < p.size.X; x += runPixels {
+			pixels := min(runPixels, p.size.X-x)
+			run.aim(&warp.Backward, x, y)
+			run.locate(pixels)
+			for c, plane := range p.channels {
+				blend(p.row(plane, y)[x:][:pixels], sources[c], run, float32(fill[c]))
+			}
+		}
+	}
+}
