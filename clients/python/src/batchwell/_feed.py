@@ -4,6 +4,7 @@ import json
 import logging
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from ._buffers import Buffers
@@ -30,6 +31,7 @@ class Feed:
         self._query = query
         self._position = position
         self._headers: dict[int, Header] = {}  # by number of shards
+        self._counts: dict[tuple[Place, int], int] = {}  # of the latest epoch asked for
         self._buffers: dict[int, Buffers] = {}  # by process: a fork may copy one that is locked
 
     def header(self, shards: int | None = None) -> Header:
@@ -40,6 +42,18 @@ class Feed:
             request = self._request({"shard": 0, "shards": shards}, converter("numpy"))
             list(Stream(request, Steps(stop=0), lambda header: self._accept(header, shards)))
         return self._headers[shards]
+
+    def count_batches(self, place: Place, shards: int) -> int:
+        """A shard's batches in the whole of a place's epoch."""
+        header = self.header(shards)
+        if not header.epochs_differ:
+            return header.batches
+        epoch = (replace(place, cursor=""), shards)
+        if epoch not in self._counts:
+            headers: list[Header] = []
+            list(self.stream(place, Steps(stop=0), (0, shards), converter("numpy"), headers.append))
+            self._counts = {epoch: headers[0].batches}
+        return self._counts[epoch]
 
     def stream(
         self,

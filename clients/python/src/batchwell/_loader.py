@@ -166,9 +166,9 @@ class Loader(_trainers.DataLoaderLike):
         return self._feed.service.explorer_url()
 
     def __len__(self) -> int:
-        """This shard's batches in a whole epoch."""
+        """This shard's batches in a whole epoch. Of a packed mix, whose epochs differ, in `self.epoch`."""
         _trainers.check_accelerate(self, self._ranks)
-        batches = self._feed.header(self._ranks.count()).batches
+        batches = self._feed.count_batches(self._progress.place.in_epoch(self.epoch), self._ranks.count())
         return batches if self._passes.limit is None else min(batches, self._passes.limit)
 
     def __bool__(self) -> bool:
@@ -192,8 +192,8 @@ class Loader(_trainers.DataLoaderLike):
             )
         shards = self._ranks.count()
         header = self._feed.header(shards)
-        exact = not self._progress.place.cursor and not (shards == 1 and may_empty_a_batch(header))
-        count = len(self) if exact else None
+        may_vary = header.epochs_differ or (shards == 1 and may_empty_a_batch(header))
+        count = None if may_vary or self._progress.place.cursor else len(self)
         return dataset(lambda: self._run("tensorflow"), header, count, label)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -20,14 +20,20 @@ class Tensor(msgspec.Struct, gc=False):
 
 
 class Output(msgspec.Struct, frozen=True):
-    """One record's value of a feature. A size of -1 varies."""
+    """One record's value of a feature, or one packed row's. A size of -1 varies."""
 
     dtype: str
     shape: tuple[int, ...]
+    pad_side: str = "right"
+    packed: str | None = None
+    """In a packed batch, what the first axis counts: "values" or "pieces"."""
 
 
 class Batching(msgspec.Struct, frozen=True):
     size: int = 0
+    """0 with max_tokens."""
+    length: int = 0
+    parts: int = 0
     remainder: str = "keep"
     max_skipped: int | None = None
     records_left: int | None = None
@@ -45,6 +51,11 @@ class Header(msgspec.Struct, tag="header"):
     batching: Batching = Batching()
     warnings: list[str] = []
 
+    @property
+    def epochs_differ(self) -> bool:
+        """The epochs of a packed mix hold different records, and so different numbers of batches."""
+        return self.mode == "packed" and self.batching.parts > 0
+
 
 class BatchMessage(msgspec.Struct, tag="batch", gc=False):
     epoch: int
@@ -53,6 +64,8 @@ class BatchMessage(msgspec.Struct, tag="batch", gc=False):
     cursor: str
     records: Tensor
     features: dict[str, Tensor]
+    parts: Tensor | None = None
+    segments: Tensor | None = None
     filler: Tensor | None = None
     skipped: list[dict[str, Any]] = []
 

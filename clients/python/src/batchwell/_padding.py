@@ -2,46 +2,51 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._devices import like, reshape
+from ._devices import reshape
+from ._messages import Output
 
 Shape = tuple[int, ...]
 
 
-class Layout(NamedTuple):
-    """What a stream's header says of its tensors. In a shape, which is one record's, -1 varies."""
-
-    shapes: dict[str, Shape]
-    ragged: bool
-
-
 def true_shapes(shape: Shape, lengths: Any) -> NDArray[np.int64]:
-    """A copy of the shape for each row of `lengths`, with the true sizes in place of -1."""
+    """A copy of the shape for each record of `lengths`, with the true sizes in place of -1."""
     known = np.array(lengths.tolist() if hasattr(lengths, "tolist") else lengths, np.int64)
+    known = known.reshape(-1, shape.count(-1))
     shapes = np.tile(np.array(shape, np.int64), (len(known), 1))
-    shapes[:, np.less(shape, 0)] = known.reshape(len(known), shape.count(-1))
+    shapes[:, np.less(shape, 0)] = known
     return shapes
 
 
-def unpad(values: Any, shape: Shape, lengths: Any, item_lengths: Any, ragged: bool) -> list[Any]:
+def unpad(values: Any, output: Output, lengths: Any, item_lengths: Any) -> list[Any]:
     """A tensor for each record; or, for a list of lists or of images, a list of its items."""
-    shapes = true_shapes(shape, lengths).tolist()
+    padded = tuple(values.shape)[1:]
+
+    def span(room: int, size: int) -> slice:
+        return slice(room - size, room) if output.pad_side == "left" else slice(size)
+
+    shapes = true_shapes(output.shape, lengths).tolist()
     if item_lengths is None:
-        if ragged:
-            return list(_cut(values, shapes))
-        return [values[(i, *map(slice, sizes))] for i, sizes in enumerate(shapes)]
-    item_shapes = iter(true_shapes(shape[1:], item_lengths).tolist())
-    if ragged:
-        items = _cut(values, item_shapes)
-        return [[next(items) for _ in range(sizes[0])] for sizes in shapes]
+        return [values[(i, *map(span, padded, sizes))] for i, sizes in enumerate(shapes)]
+    item_shapes = iter(true_shapes(output.shape[1:], item_lengths).tolist())
+    places = [range(padded[0])[span(padded[0], sizes[0])] for sizes in shapes]
     return [
-        [values[(i, j, *map(slice, next(item_shapes)))] for j in range(sizes[0])]
-        for i, sizes in enumerate(shapes)
+        [values[(i, j, *map(span, padded[1:], next(item_shapes)))] for j in items]
+        for i, items in enumerate(places)
     ]
+
+
+def split_ragged(values: Any, output: Output, lengths: Any, item_lengths: Any) -> list[Any]:
+    """As `unpad`, of values that lie end to end."""
+    shapes = true_shapes(output.shape, lengths).tolist()
+    if item_lengths is None:
+        return list(_cut(values, shapes))
+    items = _cut(values, true_shapes(output.shape[1:], item_lengths).tolist())
+    return [[next(items) for _ in range(sizes[0])] for sizes in shapes]
 
 
 def _cut(values: Any, shapes: Any) -> Iterator[Any]:
@@ -53,21 +58,23 @@ def _cut(values: Any, shapes: Any) -> Iterator[Any]:
         start = end
 
 
-def mask(values: Any, shape: Shape, lengths: Any, item_lengths: Any) -> Any:
-    """True at the data. It has the batch's axis, any list's, and those that vary."""
-    padded = tuple(values.shape)[1:]
+def mask(padded: Shape, output: Output, lengths: Any, item_lengths: Any) -> NDArray[np.bool_]:
+    """True at the data. It has the batch's axis, any list's, and those that vary. `padded` is one record's."""
+    shape = output.shape
+    left = output.pad_side == "left"
     if item_lengths is None:
-        return like(_within(padded, shape, true_shapes(shape, lengths)), values)
-    has_item = np.arange(padded[0]) < true_shapes(shape, lengths)[:, :1]
-    items = _within(padded[1:], shape[1:], true_shapes(shape[1:], item_lengths))
+        return _within(padded, shape, true_shapes(shape, lengths), left)
+    has_item = _within(padded, (-1,), true_shapes(shape, lengths), left)
+    items = _within(padded[1:], shape[1:], true_shapes(shape[1:], item_lengths), left)
     result = np.zeros(has_item.shape + items.shape[1:], bool)
     result[has_item] = items
-    return like(result, values)
+    return result
 
 
-def _within(padded: Shape, shape: Shape, shapes: NDArray[np.int64]) -> NDArray[np.bool_]:
+def _within(padded: Shape, shape: Shape, shapes: NDArray[np.int64], left: bool) -> NDArray[np.bool_]:
     result = np.ones(len(shapes), bool)
     for axis in np.flatnonzero(np.less(shape, 0)):
-        inside = np.arange(padded[axis]) < shapes[:, axis, None]
+        places = np.arange(padded[axis])
+        inside = (places[::-1] if left else places) < shapes[:, axis, None]
         result = result[..., None] & np.expand_dims(inside, tuple(range(1, result.ndim)))
     return result

@@ -10,15 +10,13 @@ from typing import Any
 import msgspec
 
 from ._background import Background
-from ._batch import Batch
+from ._batch import Batch, Layout
 from ._body import Body
 from ._buffers import Buffers
 from ._errors import ProtocolError, ServerError, data_changed, server_error
 from ._messages import BatchMessage, End, Failure, Header
-from ._padding import Layout
 from ._retry import Patience
 from ._service import Replica, Service
-from ._tensors import to_numpy
 
 
 @dataclass(frozen=True)
@@ -116,15 +114,11 @@ class Receiver(Background[Batch]):
             self.header = header
 
     def _read_batches(self, body: Body, header: Header) -> None:
-        layout = Layout(
-            {name: output.shape for name, output in header.outputs.items()}, header.mode == "ragged"
-        )
+        layout = Layout(header.outputs, header.mode == "ragged", header.batching.length)
         for _ in range(header.remaining):
             message = _read(body, BatchMessage)
             batch = self._request.to_batch(message, header)
             batch._layout = layout
-            if message.filler is not None:
-                batch.filler = to_numpy(message.filler).copy()
             self._burst.append(batch)
             self._steps = self._steps.after(message.cursor)
             self._patience.reset()

@@ -14,7 +14,10 @@ def encode(spec: Spec, batch_size: int | None) -> bytes:
     if batch_size is None:
         return body
     parsed = json.loads(body)
-    parsed["batch"] = {**(parsed.get("batch") or {}), "size": batch_size}
+    rules = parsed.get("batch") or {}
+    if "max_tokens" in rules:
+        raise ValueError('the spec\'s "max_tokens" decides the size of each batch: leave batch_size out')
+    parsed["batch"] = {**rules, "size": batch_size}
     return _text(parsed)
 
 

@@ -36,7 +36,7 @@ class Stream:
         for batch in self._in_order():
             if batch.skipped:
                 self._count_skipped(batch)
-            if batch.count:
+            if batch.records.size:
                 yield batch
             elif self._request.query["shards"] > 1:
                 raise _uneven(f"step {batch.index} has no record for shard {self._request.query['shard']}")
@@ -79,7 +79,8 @@ class Stream:
         self.length = batches if limit is None else min(batches, limit - first_index)
         shards = self._request.query["shards"]
         if header.batching.remainder != "pad" and self.length == batches and records < batches * shards:
-            raise _uneven(f"{records} records are too few to give {shards} shards {batches} batches each")
+            unit = "rows" if header.mode == "packed" else "records" if header.batching.size else "batches"
+            raise _uneven(f"{records} {unit} are too few to give {shards} shards {batches} batches each")
 
     def _count_skipped(self, batch: Batch) -> None:
         """A server counts within one connection, and a pass may use many."""
@@ -104,6 +105,8 @@ def may_empty_a_batch(header: Header) -> bool:
     batching = header.batching
     if batching.max_skipped is None or batching.remainder == "pad":
         return False
+    if header.mode == "packed" or not batching.size:  # One record may be a whole batch.
+        return batching.max_skipped > 0
     return batching.max_skipped >= (header.records % batching.size or batching.size)
 
 

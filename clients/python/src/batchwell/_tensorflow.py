@@ -13,6 +13,9 @@ from ._padding import true_shapes
 from ._tensors import batches_of, to_numpy
 
 
+_ATTRIBUTES = ("records", "parts", "segments", "filler")
+
+
 def _dtype(name: str) -> Any:
     return tf.string if name in ("string", "bytes") else tf.as_dtype(name)
 
@@ -60,6 +63,7 @@ def dataset(
             raise ValueError(f"label must name a feature, one of {list(header.outputs)}, and is {name!r}")
     # Keras takes every key for an input, so these have only what a model can use.
     inputs = [key for name in header.outputs if name not in labels for key in (name, f"{name}/lengths")]
+    inputs.append("batch/segments")
 
     def arrange(parts: dict[str, Any]) -> Any:
         if label is None:
@@ -70,7 +74,8 @@ def dataset(
     def elements() -> Iterator[Any]:
         for batch in batches():
             lengths = {f"{name}/lengths": value for name, value in batch.lengths.items()}
-            yield arrange({"batch/records": batch.records, "batch/filler": batch.filler, **lengths, **batch})
+            about = {f"batch/{name}": getattr(batch, name) for name in _ATTRIBUTES}
+            yield arrange({**about, **lengths, **batch})
 
     result = tf.data.Dataset.from_generator(elements, output_signature=arrange(signature))
     if count is not None:
@@ -82,7 +87,12 @@ def dataset(
 
 
 def _signature(header: Header) -> dict[str, Any]:
-    signature = {"batch/records": tf.TensorSpec([None], tf.int64)}
+    records = [None, None] if header.mode == "packed" else [None]
+    signature = {"batch/records": tf.TensorSpec(records, tf.int64)}
+    if header.batching.parts:
+        signature["batch/parts"] = tf.TensorSpec(records, tf.int64)
+    if header.mode == "packed":
+        signature["batch/segments"] = tf.TensorSpec(records, tf.int64)
     if header.batching.remainder == "pad":
         signature["batch/filler"] = tf.TensorSpec([None], tf.bool)
     for name, output in header.outputs.items():
@@ -93,9 +103,9 @@ def _signature(header: Header) -> dict[str, Any]:
             signature[name] = tf.RaggedTensorSpec([None] * (rank + 1) + shape[rank + 1 :], dtype, rank)
             continue
         signature[name] = tf.TensorSpec(shape, dtype)
-        varying = output.shape.count(-1)
+        varying = output.shape[len(records) - 1 :].count(-1)
         if varying:
             signature[f"{name}/lengths"] = tf.TensorSpec(
-                [None] if varying == 1 else [None, varying], tf.int64
+                records if varying == 1 else [*records, varying], tf.int64
             )
     return signature

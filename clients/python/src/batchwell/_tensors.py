@@ -50,6 +50,12 @@ def batches_of(convert: Convert) -> ToBatch:
         batch.skipped = message.skipped
         # A copy, so that keeping the numbers does not keep the whole message.
         batch.records = to_numpy(message.records).copy()
+        if message.parts is not None:
+            batch.parts = to_numpy(message.parts).copy()
+        if message.segments is not None:
+            batch.segments = to_numpy(message.segments).copy()
+        if message.filler is not None:
+            batch.filler = to_numpy(message.filler).copy()
         batch.lengths = {}
         batch.item_lengths = {}
         for name, tensor in message.features.items():
