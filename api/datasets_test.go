@@ -190,7 +190,7 @@ func TestFiles(t *testing.T) {
 		return decode[filesPage](r.expect(http.StatusOK, "GET /v1/files?"+query, "").body)
 	}
 	top := list("").Entries
-	same(t, "the top", []any{len(top), top[1].Path, top[1].Dir}, "[4 many true]")
+	same(t, "the top", []any{len(top), top[2].Path, top[2].Dir}, "[5 many true]")
 	first := list("path=many")
 	same(t, "the first page", []any{len(first.Entries), first.Total, first.Next}, "[1000 1001 0999]")
 	last := fileView{Name: "1000", Path: "many/1000", Size: 3}

@@ -13,6 +13,7 @@ import (
 // datasets maps each file or folder to the function that writes it at a path.
 var datasets = map[string]func(path string) error{
 	"tfrecords":  writeDetection,
+	"corpora":    writeCorpora,
 	"ships":      writeShips,
 	"input.data": writeTable,
 }
