@@ -18,7 +18,7 @@ def positions(segments: Integers, length: int) -> Integers:
     stretches = _stretches(segments, length)
     starts = np.repeat(stretches.cumsum() - stretches, stretches)
     within = (np.arange(len(starts)) - starts).reshape(-1, length)
-    return within * mask(segments, length)
+    return np.where(mask(segments, length), within, 0)
 
 
 def cu_seqlens(segments: Integers, length: int) -> NDArray[np.int32]:
@@ -27,7 +27,8 @@ def cu_seqlens(segments: Integers, length: int) -> NDArray[np.int32]:
 
 
 def mask(segments: Integers, length: int) -> NDArray[np.bool_]:
-    return np.arange(length) < segments.sum(axis=1, keepdims=True)
+    filled: NDArray[np.bool_] = np.arange(length) < segments.sum(axis=1, keepdims=True)
+    return filled
 
 
 def pieces(values: Any, segments: Integers) -> list[Any]:

@@ -12,7 +12,6 @@ from ._messages import BatchMessage, Header, Output, Tensor
 from ._padding import true_shapes
 from ._tensors import batches_of, to_numpy
 
-
 _ATTRIBUTES = ("records", "parts", "segments", "filler")
 
 
