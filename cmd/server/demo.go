@@ -63,7 +63,7 @@ func (c *serveCommand) offerDemo(server *api.Server, address net.Addr, out io.Wr
 }
 
 func hasImages(s *spec.Spec) bool {
-	isImage := func(f *spec.Feature) bool { return f.Image != nil }
+	isImage := func(f *spec.Feature) bool { return f.Kind() == spec.KindImage }
 	return s.Features == nil || slices.ContainsFunc(slices.Collect(maps.Values(s.Features)), isImage)
 }
 

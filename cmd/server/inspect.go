@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -19,15 +20,17 @@ import (
 	"batchwell/pipeline/spec"
 )
 
+var specStart = regexp.MustCompile(`^\s*\{\s*"`)
+
 type inspectCommand struct {
-	Files []string `arg:"" name:"file" sep:"none" help:"Files, folders or globs."`
+	Files []string `arg:"" name:"file" sep:"none" help:"Files, folders or globs; or a spec to complete, or - to read one."`
 	engineFlags
 }
 
 func (*inspectCommand) Help() string { return pathsHelp }
 
 func (c *inspectCommand) Run(ctx context.Context, terminal console) error {
-	body, err := json.Marshal(spec.Spec{Files: c.Files})
+	body, err := c.read(terminal.in)
 	if err != nil {
 		return err
 	}
@@ -56,6 +59,18 @@ func (c *inspectCommand) Run(ctx context.Context, terminal console) error {
 		_, err = fmt.Fprintln(terminal.out, text)
 		return err
 	})
+}
+
+// read gives the spec to start from. Some files need more than their names, as flat tokens do.
+func (c *inspectCommand) read(in io.Reader) ([]byte, error) {
+	if len(c.Files) == 1 && c.Files[0] == "-" {
+		return io.ReadAll(in)
+	}
+	// A glob may begin with a brace too, but has no quoted key after it.
+	if len(c.Files) == 1 && specStart.MatchString(c.Files[0]) {
+		return []byte(c.Files[0]), nil
+	}
+	return json.Marshal(spec.Spec{Files: c.Files})
 }
 
 // lacksImages is true if a column names images that were not found.

@@ -246,3 +246,23 @@ func TestVersion(t *testing.T) {
 	out, _ := expectExit(t, 0, "", "version")
 	contains(t, out, "batchwell dev", "decoder: ", "cpu: ")
 }
+
+func TestCheckFindsThePartsOfAMix(t *testing.T) {
+	top := t.TempDir()
+	here := filepath.Join(top, "here")
+	write(t, filepath.Join(here, "near.csv"), "word\na\nb\n")
+	write(t, filepath.Join(top, "far.csv"), "term\nb\n")
+	const mix = `{"features": {"word": {"vocabulary": {"files": "near.csv"}}}, "mix": [
+		{"files": "near.csv", "weight": 1, "csv": {"header": true}},
+		{"files": "../far.csv", "weight": 1, "csv": {"header": true},
+			"features": {"word": {"from": "term", "vocabulary": ["a", "b"]}}}]}`
+	verdict, _ := expectExit(t, 0, here, "check", mix)
+	contains(t, verdict, "3 records checked, 0 bad")
+}
+
+func TestInspectCompletesASpec(t *testing.T) {
+	here := t.TempDir()
+	write(t, filepath.Join(here, "a.csv"), "1;2\n3;4\n")
+	spec, _ := expectExit(t, 0, here, "inspect", `{"files": "a.csv", "csv": {"columns": ["x", "y"]}}`)
+	contains(t, spec, `"columns":["x","y"]`, "\n    \"y\": {")
+}

@@ -2,8 +2,10 @@ package main
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/spec"
@@ -102,7 +104,12 @@ func mapPaths(s *spec.Spec, replace func(string) string) {
 		}
 	}
 	all(s.Files)
-	for _, feature := range s.Features {
+	features := slices.Collect(maps.Values(s.Features))
+	for _, part := range s.Mix {
+		all(part.Files)
+		features = slices.AppendSeq(features, maps.Values(part.Features))
+	}
+	for _, feature := range features {
 		if feature.Vocabulary != nil {
 			all(feature.Vocabulary.Files)
 		}
