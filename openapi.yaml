@@ -117,6 +117,10 @@ paths:
           required: true
           description: The record's number in file order, as in a batch's `records` and in errors.
           schema: {type: integer, format: int64, minimum: 0}
+        - name: part
+          in: query
+          description: Needed with `mix`. The record's part, as in a batch's `parts`.
+          schema: {type: integer, minimum: 0}
       responses:
         "200":
           description: Where the record is and what it holds.
@@ -530,6 +534,7 @@ components:
           properties:
             size: {type: integer, description: "Records, or packed rows, per shard. Absent with `max_tokens`."}
             length: {type: integer, description: The values in a packed row.}
+            parts: {type: integer, description: How many parts a mix or a balance has.}
             remainder: {$ref: "#/components/schemas/Remainder"}
             max_skipped: {type: integer, format: int64, description: "Present only with `on_error: skip`."}
             records_left:
@@ -753,7 +758,7 @@ components:
           properties:
             epoch: {type: integer, format: int64}
             index: {type: integer, format: int64}
-            count: {type: integer}
+            count: {type: integer, description: "Records, or the pieces in packed rows. Each has one of `rows`."}
             features:
               type: array
               items:
@@ -768,6 +773,8 @@ components:
       required: [record, caption, cells]
       properties:
         record: {type: integer, format: int64}
+        part: {type: integer, description: In a mix.}
+        packed_row: {type: integer, description: The row of a packed batch that holds this piece.}
         caption: {type: string}
         cells:
           description: One for each feature.
@@ -777,7 +784,7 @@ components:
             properties:
               text: {type: string, description: The start of the value. Absent for images and masks.}
               shape: {$ref: "#/components/schemas/Shape"}
-              padding: {type: string, description: "The pad value, and how many rows of it end the first axis."}
+              padding: {type: string, description: "The pad value, and how many rows of it fill the first axis."}
         thumbnails:
           type: array
           items:

@@ -30,7 +30,8 @@ func (s *Server) inspect(c *call) error {
 }
 
 func (s *Server) record(c *call) error {
-	if err := c.parseQuery(nil); err != nil {
+	var part *int64
+	if err := c.parseQuery(parameters{"part": optional(&part, integer)}); err != nil {
 		return err
 	}
 	given := chi.URLParam(c.request, "n")
@@ -44,7 +45,7 @@ func (s *Server) record(c *call) error {
 		return err
 	}
 	defer dataset.Close()
-	view, err := dataset.Record(c.ctx, n)
+	view, err := dataset.Record(c.ctx, part, n)
 	if err != nil {
 		return err
 	}

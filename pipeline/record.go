@@ -52,13 +52,8 @@ var kindNames = map[record.Kind]string{
 	record.Missing: "missing", record.Bytes: "bytes", record.Text: "text", record.File: "file",
 }
 
-// Record shows record n, counted in file order before any split.
-func (d *Dataset) Record(ctx context.Context, n int64) (*RecordView, error) {
-	return d.RecordOf(ctx, nil, n)
-}
-
-// RecordOf shows record n, counted in file order before any split. A "mix" needs the part, and other specs ignore it.
-func (d *Dataset) RecordOf(ctx context.Context, part *int64, n int64) (*RecordView, error) {
+// Record shows record n, counted in file order before any split. A "mix" needs the part, and other specs ignore it.
+func (d *Dataset) Record(ctx context.Context, part *int64, n int64) (*RecordView, error) {
 	source := d.plan.Source
 	if parts := d.plan.Parts; parts != nil {
 		if part == nil || *part < 0 || *part >= int64(len(parts)) {

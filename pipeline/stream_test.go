@@ -164,13 +164,13 @@ func TestRecordShowsWhatWillNotDecode(t *testing.T) {
 	dataset, err := w.open(one(`"image": {}`))
 	w.must(err)
 	defer dataset.Close()
-	view, err := dataset.Record(t.Context(), 1)
+	view, err := dataset.Record(t.Context(), nil, 1)
 	w.must(err)
 	if got := fmt.Sprint(view.File, *view.Offset > 0, view.Values["n"].Values,
 		view.Values["v"].Values); got != "dtrue [7] [{2  [255 254]}]" {
 		t.Errorf("got %s", got)
 	}
-	if _, err := dataset.Record(t.Context(), 2); err == nil || fault.From(err).Kind != fault.NotFound {
+	if _, err := dataset.Record(t.Context(), nil, 2); err == nil || fault.From(err).Kind != fault.NotFound {
 		t.Errorf("got %v", err)
 	}
 }

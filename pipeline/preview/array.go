@@ -19,14 +19,16 @@ type array struct {
 	itemSizes []int64
 	itemAxes  []int
 	ragged    bool
+	// left is true if padding comes first. The array's padded extent begins lead elements before offset.
+	left bool
+	lead int
 }
 
 // split gives the values of a batch's first records.
-func (v *Viewer) split(f *feature, b *batch.Batch, records int) []array {
-	served := &b.Features[f.column]
+func (v *Viewer) split(f *feature, served *batch.Feature, records int) []array {
 	varying := f.output.Shape.VaryingAxes()
 	var lengths, itemSizes []int64
-	next := array{data: served, ragged: v.ragged && varying != nil}
+	next := array{data: served, ragged: v.ragged && varying != nil, left: f.output.PadSide == batch.PadLeft}
 	if served.Lengths != nil {
 		lengths = tensor.View[int64](served.Lengths.Data)
 	}
@@ -37,9 +39,9 @@ func (v *Viewer) split(f *feature, b *batch.Batch, records int) []array {
 	values := make([]array, records)
 	for i := range values {
 		next.shape = resized(f.output.Shape, varying, lengths[i*len(varying):])
-		next.padded = served.Shape[1:]
-		if next.ragged {
-			next.padded = next.shape
+		next.padded = next.shape
+		if !next.ragged {
+			next.padded = served.Shape[len(served.Shape)-len(next.shape):]
 		}
 		next.strides = stridesOf(next.padded)
 		size := next.padded.Elements()
@@ -51,10 +53,33 @@ func (v *Viewer) split(f *feature, b *batch.Batch, records int) []array {
 				size = next.elementsBefore(next.shape[0])
 			}
 		}
-		values[i] = next
+		values[i] = next.pastPadding()
 		next.offset += size
 	}
 	return values
+}
+
+// pastPadding moves the offset to the first true element. A list's items each have padding of their own.
+func (a array) pastPadding() array {
+	if !a.left {
+		return a
+	}
+	a.lead = 0
+	for axis := range a.shape {
+		if axis == 0 || a.itemAxes == nil {
+			a.lead += (a.padded[axis] - a.shape[axis]) * a.strides[axis]
+		}
+	}
+	a.offset += a.lead
+	return a
+}
+
+// padding is a part of the first axis that only pads.
+func (a array) padding() array {
+	if a.left {
+		return array{data: a.data, offset: a.offset - a.lead}
+	}
+	return a.row(a.shape[0])
 }
 
 func resized(shape tensor.Shape, axes []int, sizes []int64) tensor.Shape {
@@ -98,6 +123,8 @@ func (a array) row(i int) array {
 			row.padded = row.shape
 			row.strides = stridesOf(row.shape)
 		}
+		row.left = a.left
+		row = row.pastPadding()
 	}
 	return row
 }

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	maxBoxes  = 200
-	maskAlpha = 128
+	maxBoxes   = 200
+	maxObjects = 64
+	maskAlpha  = 128
 )
 
 // palette has light colours, on which black text can be read.
@@ -118,7 +119,26 @@ func newMask(value array, pad any) mask {
 	return mask{value, math.NaN()}
 }
 
+// size is that of the mask's last two axes.
+func (m mask) size() image.Point {
+	rank := len(m.shape)
+	return image.Pt(m.shape[rank-1], m.shape[rank-2])
+}
+
+// objectAt gives each object of a list of masks a colour. Later ones lie on top.
+func (m mask) objectAt(x, y int) color.NRGBA {
+	for i := min(m.shape[0], maxObjects) - 1; i >= 0; i-- {
+		if m.data.Float(m.offset+i*m.strides[0]+y*m.strides[1]+x) != 0 {
+			return palette[i%len(palette)].with(maskAlpha)
+		}
+	}
+	return color.NRGBA{}
+}
+
 func (m mask) at(x, y int) color.NRGBA {
+	if len(m.shape) > 2 {
+		return m.objectAt(x, y)
+	}
 	switch class := m.data.Float(m.offset + y*m.strides[0] + x); class {
 	case 0:
 		return color.NRGBA{}
@@ -137,7 +157,7 @@ func (p *picture) tint(scale float64) *image.NRGBA {
 	layers := image.NewNRGBA(image.Rectangle{Max: scaled(p.pixels.size, scale)})
 	for _, m := range p.masks {
 		// pad_to can cut a mask and its image to different sizes.
-		size := image.Pt(min(m.shape[1], p.pixels.size.X), min(m.shape[0], p.pixels.size.Y))
+		size := image.Pt(min(m.size().X, p.pixels.size.X), min(m.size().Y, p.pixels.size.Y))
 		layer := image.NewNRGBA(image.Rectangle{Max: scaled(size, scale)})
 		sample(layer, size, m.at)
 		draw.Draw(layers, layer.Rect, layer, image.Point{}, draw.Over)

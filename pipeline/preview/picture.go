@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"batchwell/pipeline/batch"
+	"batchwell/pipeline/spec"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 // picture is one image of a batch, with all that is drawn on it.
 type picture struct {
 	feature *feature
-	// row is the record's place in the batch.
+	// row is the record's place among the batch's entries.
 	row int
 	// index is the picture's place in a list or stack of images.
 	index  []int
@@ -30,15 +31,16 @@ type picture struct {
 
 // pictures finds up to most images, record by record.
 func (v *Viewer) pictures(b *batch.Batch, most int) (found []picture) {
-	if len(v.images) == 0 || len(b.Records) == 0 {
+	entries := entriesOf(b)
+	if len(v.images) == 0 || len(entries) == 0 {
 		return nil
 	}
-	records := min(len(b.Records), max(most/len(v.images), 1))
+	records := min(len(entries), max(most/len(v.images), 1))
 	listed := max(most/records/len(v.images), minListed)
 	values := map[*feature][]array{}
 	valueOf := func(f *feature, row int) array {
 		if values[f] == nil {
-			values[f] = v.split(f, b, records)
+			values[f] = v.valuesOf(f, b, entries[:records])
 		}
 		return values[f][row]
 	}
@@ -60,9 +62,10 @@ func (v *Viewer) pictures(b *batch.Batch, most int) (found []picture) {
 
 // unpack gives the first images of one record's value, those that only pad a list included.
 func (f *feature) unpack(value array, most int) (found []picture) {
-	isList := f.Image != nil && len(f.Shape) > 0
+	isList := false
 	sources := 1
-	if f.Image != nil {
+	if f.Kind() == spec.KindImage {
+		isList = len(f.Shape) > 0
 		sources = len(f.From)
 	}
 	count := sources

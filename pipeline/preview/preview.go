@@ -35,6 +35,7 @@ type feature struct {
 	*spec.Feature
 	name   string
 	column int
+	// output describes one entry's value.
 	output batch.Output
 	// className is nil without a vocabulary.
 	className func(id int64) (string, bool)
@@ -46,10 +47,13 @@ type feature struct {
 
 // New takes a completed spec, and the outputs and vocabularies of its dataset.
 func New(s *spec.Spec, outputs map[string]batch.Output, vocabularies map[string]spec.Vocabulary) *Viewer {
+	if s.Mix != nil {
+		s = s.OfPart(0)
+	}
 	v := &Viewer{ragged: s.Batch.Mode == spec.ModeRagged}
 	byName := map[string]*feature{}
 	for column, name := range s.Names() {
-		f := &feature{Feature: s.Features[name], name: name, column: column, output: outputs[name]}
+		f := &feature{Feature: s.Features[name], name: name, column: column, output: ofEntry(outputs[name])}
 		if vocabulary, ok := vocabularies[name]; ok && f.DType.IsInteger() && len(f.Offset) <= 1 {
 			f.className = invert(vocabulary, f.Offset)
 		}
@@ -58,11 +62,11 @@ func New(s *spec.Spec, outputs map[string]batch.Output, vocabularies map[string]
 	}
 	for _, f := range v.features {
 		switch image := byName[f.ImageName()]; {
-		case f.Image != nil || f.holdsBarePixels():
+		case f.Kind() == spec.KindImage || f.holdsBarePixels():
 			v.images = append(v.images, f)
-		case f.Mask != nil:
+		case f.Kind() == spec.KindMask:
 			image.masks = append(image.masks, f)
-		case f.Boxes != nil:
+		case f.Kind() == spec.KindBoxes:
 			image.boxes = append(image.boxes, f)
 			f.label = boxLabel(f.Boxes.With, byName)
 		case len(f.output.Shape) == 0 && f.DType != tensor.Bytes:
@@ -117,7 +121,7 @@ func boxLabel(with []string, byName map[string]*feature) (best *feature) {
 		if f.DType == tensor.String {
 			rank += 2
 		}
-		if len(f.output.Shape) == 1 && rank > bestRank {
+		if len(f.output.Shape) == 1 && f.ImageName() == "" && rank > bestRank {
 			best = f
 			bestRank = rank
 		}

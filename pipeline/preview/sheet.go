@@ -68,6 +68,7 @@ func (g grid) size() image.Point {
 // Sheet draws a batch as a PNG, in buffers from alloc.
 func (v *Viewer) Sheet(b *batch.Batch, alloc memory.Allocator) (net.Buffers, error) {
 	pictures := v.pictures(b, maxTiles)
+	entries := entriesOf(b)
 	g := newGrid(pictures)
 	writer := newPen()
 	thumbnails := sampler{alloc: alloc}
@@ -78,9 +79,9 @@ func (v *Viewer) Sheet(b *batch.Batch, alloc memory.Allocator) (net.Buffers, err
 	// The sheet is opaque, so its bytes are also those of an RGBA, on which drawing is fast.
 	sheet := (*image.RGBA)(imageIn(buffer, g.size()))
 	fill(sheet, sheet.Rect, paper)
-	writer.write(sheet, image.Pt(gap, gap), sheet.Rect.Dx()-2*gap, title(b, pictures), bright)
+	writer.write(sheet, image.Pt(gap, gap), sheet.Rect.Dx()-2*gap, title(b, len(entries), pictures), bright)
 
-	captions := v.captionsOf(b, min(len(b.Records), maxTiles))
+	captions := v.captionsOf(b, entries[:min(len(entries), maxTiles)])
 	for i := range pictures {
 		p := &pictures[i]
 		corner := g.corner(i%g.columns, i/g.columns)
@@ -90,7 +91,7 @@ func (v *Viewer) Sheet(b *batch.Batch, alloc memory.Allocator) (net.Buffers, err
 		}
 		draw.Draw(sheet, tile.Rect.Add(corner), tile, image.Point{}, draw.Src)
 		corner.Y += tile.Rect.Dy() + 3
-		writer.write(sheet, corner, g.cell.X, v.describe(p, b), faint)
+		writer.write(sheet, corner, g.cell.X, v.describe(p, entries[p.row].name(b)), faint)
 		writer.write(sheet, corner.Add(image.Pt(0, lineHeight)), g.cell.X, captions[p.row], bright)
 	}
 	out := chunks{alloc: alloc}
@@ -150,20 +151,24 @@ func (b Box) area(scale float64) image.Rectangle {
 	return image.Rect(at(0), at(1), max(at(2), at(0)+1), max(at(3), at(1)+1))
 }
 
-func title(b *batch.Batch, pictures []picture) string {
-	text := fmt.Sprintf("epoch %d · batch %d · %d records", b.Epoch, b.Index, len(b.Records))
+func title(b *batch.Batch, entries int, pictures []picture) string {
+	held := fmt.Sprint(entries, " records")
+	if b.Packed != nil {
+		held = fmt.Sprintf("%d pieces in %d rows", entries, b.Packed.Rows)
+	}
+	text := fmt.Sprintf("epoch %d · batch %d · %s", b.Epoch, b.Index, held)
 	if len(b.Skipped) > 0 {
 		text += fmt.Sprintf(" · %d skipped", len(b.Skipped))
 	}
-	if n := len(pictures); n > 0 && pictures[n-1].row+1 < len(b.Records) {
+	if n := len(pictures); n > 0 && pictures[n-1].row+1 < entries {
 		text += fmt.Sprintf(" · the first %d shown", pictures[n-1].row+1)
 	}
 	return text
 }
 
 // describe says which image of the batch a picture is.
-func (v *Viewer) describe(p *picture, b *batch.Batch) string {
-	text := fmt.Sprint("#", b.Records[p.row])
+func (v *Viewer) describe(p *picture, record string) string {
+	text := record
 	if p.pixels.size == (image.Point{}) {
 		text += " · padding"
 	} else {
@@ -178,11 +183,11 @@ func (v *Viewer) describe(p *picture, b *batch.Batch) string {
 	return text
 }
 
-// captionsOf gives the scalar labels of the first records.
-func (v *Viewer) captionsOf(b *batch.Batch, records int) []string {
-	captions := make([]string, records)
+// captionsOf gives the scalar labels of each entry.
+func (v *Viewer) captionsOf(b *batch.Batch, entries []entry) []string {
+	captions := make([]string, len(entries))
 	for _, f := range v.captions[:min(len(v.captions), maxCaptions)] {
-		for row, value := range v.split(f, b, records) {
+		for row, value := range v.valuesOf(f, b, entries) {
 			label := f.labelOf(value)
 			if f.className == nil && f.DType != tensor.String {
 				label = f.shortName() + ": " + label

@@ -11,6 +11,7 @@ import (
 
 	"batchwell/pipeline/batch"
 	"batchwell/pipeline/memory"
+	"batchwell/pipeline/spec"
 	"batchwell/pipeline/tensor"
 )
 
@@ -28,8 +29,9 @@ const (
 
 // Summary is the start of a batch in a form that a page can show as it is.
 type Summary struct {
-	Epoch    int64    `json:"epoch"`
-	Index    int64    `json:"index"`
+	Epoch int64 `json:"epoch"`
+	Index int64 `json:"index"`
+	// Count is of records, or of the pieces in packed rows.
 	Count    int      `json:"count"`
 	Features []Column `json:"features"`
 	Rows     []Row    `json:"rows"`
@@ -42,10 +44,13 @@ type Column struct {
 	Shape tensor.Shape `json:"shape"`
 }
 
-// Row is one record.
+// Row is one record, or one piece of a packed row.
 type Row struct {
-	Record  int64  `json:"record"`
-	Caption string `json:"caption"`
+	Record int64 `json:"record"`
+	// Part is set in a mix, and PackedRow in a packed batch.
+	Part      *int64 `json:"part,omitempty"`
+	PackedRow *int   `json:"packed_row,omitempty"`
+	Caption   string `json:"caption"`
 	// Cells has one for each of the summary's features.
 	Cells      []Cell      `json:"cells"`
 	Thumbnails []Thumbnail `json:"thumbnails,omitempty"`
@@ -57,7 +62,7 @@ type Cell struct {
 	Text *string `json:"text,omitempty"`
 	// Shape is the true one, if it can differ between records or there is no Text.
 	Shape tensor.Shape `json:"shape,omitempty"`
-	// Padding gives the pad value, and how many rows of it end the first axis.
+	// Padding gives the pad value, and how many rows of it fill the first axis.
 	Padding string `json:"padding,omitempty"`
 }
 
@@ -77,18 +82,19 @@ type Thumbnail struct {
 
 // Summarize describes a batch's first records. The result does not point into the batch.
 func (v *Viewer) Summarize(b *batch.Batch, alloc memory.Allocator) (*Summary, error) {
-	records := min(len(b.Records), maxRows, max(maxCells/len(v.features), 1))
+	entries := entriesOf(b)
+	records := min(len(entries), maxRows, max(maxCells/len(v.features), 1))
 	room := cellRoom
-	if len(b.Records) == 1 && len(v.features) <= maxRows {
+	if len(entries) == 1 && len(v.features) <= maxRows {
 		room = soleRoom
 	}
-	s := &Summary{Epoch: b.Epoch, Index: b.Index, Count: len(b.Records), Rows: make([]Row, records)}
-	for row, caption := range v.captionsOf(b, records) {
-		s.Rows[row] = Row{Record: b.Records[row], Caption: caption}
+	s := &Summary{Epoch: b.Epoch, Index: b.Index, Count: len(entries), Rows: make([]Row, records)}
+	for row, caption := range v.captionsOf(b, entries[:records]) {
+		s.Rows[row] = newRow(b, entries[row], caption)
 	}
 	for _, f := range v.features {
 		s.Features = append(s.Features, Column{f.name, f.DType, append(tensor.Shape{}, b.Features[f.column].Shape...)})
-		for row, value := range v.split(f, b, records) {
+		for row, value := range v.valuesOf(f, b, entries[:records]) {
 			s.Rows[row].Cells = append(s.Rows[row].Cells, f.cell(value, room))
 		}
 	}
@@ -107,8 +113,19 @@ func (v *Viewer) Summarize(b *batch.Batch, alloc memory.Allocator) (*Summary, er
 	return s, nil
 }
 
+func newRow(b *batch.Batch, e entry, caption string) Row {
+	row := Row{Record: b.Records[e.at], Caption: caption}
+	if b.Parts != nil {
+		row.Part = new(b.Parts[e.at])
+	}
+	if b.Packed != nil {
+		row.PackedRow = new(e.row)
+	}
+	return row
+}
+
 func (f *feature) cell(value array, room int) Cell {
-	if f.Image != nil || f.Mask != nil {
+	if f.Kind() == spec.KindImage || f.Kind() == spec.KindMask {
 		return Cell{Shape: value.shape}
 	}
 	cell := Cell{Text: new(f.write(value, room))}
@@ -117,7 +134,7 @@ func (f *feature) cell(value array, room int) Cell {
 	}
 	cell.Shape = value.shape
 	if value.shape[0] < value.padded[0] && value.padded.Elements() > 0 {
-		pad := element(value.row(value.shape[0]), maxLabel)
+		pad := element(value.padding(), maxLabel)
 		cell.Padding = fmt.Sprintf("%s ×%d", pad, value.padded[0]-value.shape[0])
 	}
 	return cell

@@ -82,3 +82,26 @@ func TestSummaryIsBounded(t *testing.T) {
 		t.Errorf("got %q", cells)
 	}
 }
+
+func TestPackedRowsAreShownPieceByPiece(t *testing.T) {
+	s := show(t, `"ids": {"dtype": "int64", "shape": [-1]}, "topic": {"dtype": "string"}`,
+		`"mode": "packed", "length": 3`,
+		record{"ids": []int64{1, 2}, "topic": texts("a")}, record{"ids": []int64{3, 4, 5, 6}, "topic": texts("b")})
+	var got []string
+	for i, row := range s.summary.Rows {
+		got = append(got, fmt.Sprint(*row.PackedRow, row.Record, s.cells(i)))
+	}
+	want := []string{"0 0 [[1, 2] | [2] a | []]", "0 1 [[3] | [1] b | []]", "1 1 [[4, 5, 6] | [3] b | []]"}
+	if !slices.Equal(got, want) || s.summary.Count != 3 {
+		t.Errorf("%d pieces:\ngot  %q\nwant %q", s.summary.Count, got, want)
+	}
+}
+
+func TestASheetOfPackedRowsHasEachPiecesImage(t *testing.T) {
+	records := twoSizes()
+	records[0]["ids"] = []int64{1, 2, 3}
+	records[1]["ids"] = []int64{4}
+	s := show(t, `"ids": {"dtype": "int64", "shape": [-1]}, "image": {"image": {}}`,
+		`"mode": "packed", "length": 2`, records...)
+	s.expect(2, image.Rect(0, 0, 80, 90), 0, pattern(2))
+}
