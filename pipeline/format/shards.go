@@ -137,9 +137,9 @@ func (r *Request) takeShards(found shards) error {
 		return err
 	}
 	first := r.Files[0]
-	split := splitOf(first.Path)
+	split := SplitOf(first.Path)
 	for _, other := range r.Files {
-		if splitOf(other.Path) == split {
+		if SplitOf(other.Path) == split {
 			continue
 		}
 		return fault.New(fault.BadData, "several_splits",
@@ -156,8 +156,8 @@ func (r *Request) takeShards(found shards) error {
 	return nil
 }
 
-// splitOf is the last word in a path that names a split, or "".
-func splitOf(name string) string {
+// SplitOf is the last word in a path that names a split, or "".
+func SplitOf(name string) string {
 	for _, part := range slices.Backward(strings.Split(name, "/")) {
 		if match := splitWords.FindStringSubmatch(part); match != nil {
 			return strings.ToLower(match[1])
@@ -168,7 +168,7 @@ func splitOf(name string) string {
 
 // patternFor matches one of the files, for training if there is such a one, and the like of it in its folder.
 func (r *Request) patternFor(files []storage.Row) string {
-	trains := func(row storage.Row) bool { return strings.HasPrefix(splitOf(r.Selection.Path(row)), "train") }
+	trains := func(row storage.Row) bool { return strings.HasPrefix(SplitOf(r.Selection.Path(row)), "train") }
 	name := r.Selection.Path(files[max(slices.IndexFunc(files, trains), 0)])
 	folder, base := path.Split(name)
 	family := familyOf(name)
