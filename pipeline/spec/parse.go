@@ -1,11 +1,9 @@
 package spec
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"math"
 
 	"golang.org/x/text/encoding"
@@ -17,27 +15,35 @@ import (
 )
 
 // Parse reads a spec strictly, validates it and fills in the defaults that
-// need no data.
+// need no data. Its errors have the line and column at fault.
 func Parse(body []byte, limits limit.Set) (*Spec, error) {
 	if err := limits.Body.Check(int64(len(body))); err != nil {
 		return nil, err
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), body)
+	text, err := textOf(body)
 	if err != nil {
-		return nil, invalid("the spec", "is not UTF-8 text").WithHint("save it as UTF-8")
+		return nil, invalid("the spec", "is not UTF-8 text").WithHint("save it as UTF-8").At(placeAt(text, len(text)))
 	}
 	var document json.RawMessage
 	if err := json.Unmarshal(text, &document); err != nil {
 		return nil, syntaxFault(text, err)
 	}
 	var s Spec
-	if err := (decoder{limits}).decode(document, &s); err != nil {
-		return nil, err
+	err = decoder{limits}.decode(document, &s)
+	if err == nil {
+		err = s.Complete(limits)
 	}
-	if err := s.Complete(limits); err != nil {
-		return nil, err
+	if err != nil {
+		problem := fault.From(err)
+		return nil, problem.At(Locate(problem, text))
 	}
 	return &s, nil
+}
+
+// textOf gives a body as UTF-8, or as much as precedes the error.
+func textOf(body []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), body)
+	return text, err
 }
 
 // ID is the same for specs that differ only in layout, key order or in
@@ -68,22 +74,7 @@ func (s *Spec) Canonical() []byte {
 	return text
 }
 
-func syntaxFault(text []byte, err error) error {
-	if len(bytes.TrimSpace(text)) == 0 {
-		return invalid("the spec", "is empty").WithHint(`send JSON such as {"files": "train.csv"}`)
-	}
-	problem := invalid("the spec", "is not valid JSON: %v", err).
-		WithHint("JSON takes double quotes, true, false and null, and no comments or trailing commas; " +
-			"write a backslash as \\\\; curl reads a file with -d @spec.json")
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		before := text[:max(syntax.Offset-1, 0)]
-		problem.Line = int64(bytes.Count(before, []byte{'\n'}) + 1)
-		problem.Column = int64(len(bytes.Runes(before[bytes.LastIndexByte(before, '\n')+1:])) + 1)
-	}
-	return problem
-}
-
-// invalid reports that the part of the spec at path is wrong.
+// invalid reports that the part of the spec at path is wrong. Locate relies on the path coming first.
 func invalid(path, format string, args ...any) *fault.Error {
 	return fault.New(fault.Invalid, "invalid_spec", "%s "+format, append([]any{path}, args...)...)
 }
