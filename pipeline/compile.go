@@ -15,6 +15,7 @@ import (
 	"batchwell/pipeline/keep"
 	"batchwell/pipeline/listing"
 	"batchwell/pipeline/order"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/storage"
 	"batchwell/pipeline/stream"
@@ -67,6 +68,7 @@ func (e *Engine) compile(ctx context.Context, b *keep.Build, s *spec.Spec, files
 		c.fillColumns,
 		c.compileFeatures,
 		c.checkKeys,
+		c.prepareSource,
 		c.arrange,
 		c.noteMisreadFields,
 		c.stopWatching,
@@ -227,4 +229,9 @@ func (c *compiler) sawImageFiles() bool {
 	}
 	by := c.plan.Spec.Features[c.plan.Spec.Batch.By]
 	return by != nil && by.Dir() != nil
+}
+
+// prepareSource does the work that the first batch would otherwise wait for, where its progress can be seen.
+func (c *compiler) prepareSource() error {
+	return record.Prepare(c.ctx, c.plan.Source, c.plan.Features.Keys)
 }

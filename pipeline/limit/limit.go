@@ -49,7 +49,7 @@ func (l Limit) Format(n int64) string {
 type Set struct {
 	Body, Features, Transforms, Files, Record, CSVField, Pixels, Scans,
 	BatchSize, BatchBytes, Vocabulary, Inflated, Streams, Datasets Limit
-	Kernel, Sizes Limit
+	Nesting, Page, Kernel, Sizes Limit
 }
 
 // Defaults returns limits set above what real datasets need.
@@ -62,6 +62,8 @@ func Defaults() Set {
 		Sizes:      Limit{1024, "the number of sizes that a resize draws from", "max-sizes", false},
 		Files:      Limit{20_000_000, "the number of files", "max-files", false},
 		Record:     Limit{256 << 20, "a record's size", "max-record", true},
+		Page:       Limit{1 << 30, "the size of a Parquet page or footer", "max-page", true},
+		Nesting:    Limit{64, "the depth of nesting", "max-nesting", false},
 		CSVField:   Limit{16 << 20, "a CSV field's size", "max-csv-field", true},
 		Pixels:     Limit{128_000_000, "an image's pixel count", "max-pixels", false},
 		Scans:      Limit{100, "a progressive JPEG's scan count", "max-scans", false},
@@ -79,6 +81,6 @@ func (s *Set) All() []*Limit {
 	return []*Limit{
 		&s.Body, &s.Features, &s.Transforms, &s.Files, &s.Record, &s.CSVField, &s.Pixels, &s.Scans,
 		&s.BatchSize, &s.BatchBytes, &s.Vocabulary, &s.Inflated, &s.Streams, &s.Datasets,
-		&s.Kernel, &s.Sizes,
+		&s.Nesting, &s.Page, &s.Kernel, &s.Sizes,
 	}
 }

@@ -3,6 +3,8 @@
 package record
 
 import (
+	"image"
+
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/storage"
 	"batchwell/pipeline/tensor"
@@ -46,6 +48,8 @@ type Value struct {
 	Shape tensor.Shape
 	// Valid is false for each element that is null. It is empty if none is.
 	Valid []bool
+	// Frame is the size of the image that coordinates refer to, if the files state it. A row does not keep it.
+	Frame image.Point
 }
 
 // Entry is one of a record's keys with its value.

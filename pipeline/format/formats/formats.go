@@ -5,6 +5,7 @@ import (
 	"batchwell/pipeline/format"
 	"batchwell/pipeline/format/csv"
 	"batchwell/pipeline/format/folder"
+	"batchwell/pipeline/format/parquet"
 	"batchwell/pipeline/format/tar"
 	"batchwell/pipeline/format/tfrecord"
 )
@@ -15,4 +16,5 @@ var All = []format.Format{
 	csv.Format{},
 	folder.Format{},
 	tar.Format{},
+	parquet.Format{},
 }
