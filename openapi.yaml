@@ -929,6 +929,10 @@ components:
         pad: {description: The value that fills padding.}
         pad_to: {$ref: "#/components/schemas/Numbers"}
         truncate: {type: boolean}
+        pad_side: {type: string, enum: [right, left], default: right}
+        trim: {description: The stored value that is dropped from a list's end.}
+        max_length: {type: integer, minimum: 1, description: "Cuts the list, leaving room for append."}
+        append: {description: "A value, or a list of them, added to the list's end."}
         vocabulary: {$ref: "#/components/schemas/Vocabulary"}
         unknown: {type: integer, description: The id of a value that the vocabulary lacks.}
         offset: {$ref: "#/components/schemas/Numbers"}

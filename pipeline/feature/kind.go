@@ -47,6 +47,8 @@ type feature struct {
 	column, first int
 	// defaults has one for each source, or none.
 	defaults []literal
+	// sequence is nil without trim, max_length and append.
+	sequence *sequence
 	// owner is the boxes whose "with" names this feature.
 	owner *feature
 }

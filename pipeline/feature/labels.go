@@ -30,7 +30,7 @@ func compileLabels(s *Set, f *feature) (kind, error) {
 			l.ids[key] = int64(id)
 		}
 	}
-	return l, f.compileDefaults(l.parseDefault)
+	return l, f.compileLiterals(tensor.String, l.parseDefault, l.parseAppended)
 }
 
 func measuredLabels(s *spec.Spec, f *spec.Feature) *spec.Feature {
@@ -61,6 +61,16 @@ func (l *labels) parseDefault(elements []any) (literal, error) {
 	return value, nil
 }
 
+// parseAppended takes ids as they are served, and strings of the vocabulary, which the offset then moves.
+func (l *labels) parseAppended(elements []any) (literal, error) {
+	ids, err := l.parseDefault(elements)
+	if err != nil || !slices.ContainsFunc(elements, isString) {
+		return ids, err
+	}
+	served := tensor.Tensor{DType: l.DType, Data: make([]byte, ids.Len()*l.DType.Size())}
+	return literal{Tensor: served}, l.cast(0, served.Data, l.DType.Size(), &ids.Tensor)
+}
+
 func isString(element any) bool {
 	_, is := element.(string)
 	return is
@@ -87,6 +97,9 @@ func (l *labels) read(x *Extractor, source int, v *record.Value) error {
 	}
 	if err != nil {
 		return err
+	}
+	if l.sequence != nil {
+		l.sequence.cut(l.feature, &x.part)
 	}
 	return l.number(x, l.hasCells(v) && !l.Serialized)
 }

@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"slices"
 
+	"batchwell/pipeline/batch"
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/spec"
 	"batchwell/pipeline/tensor"
 )
 
@@ -15,8 +17,33 @@ type literal struct {
 	single bool
 }
 
-// compileDefaults is for the kinds that take a default. parse reads its elements.
-func (f *feature) compileDefaults(parse func(elements []any) (literal, error)) error {
+// parser reads the elements of a literal.
+type parser func(elements []any) (literal, error)
+
+// compileLiterals is for the kinds that stack sources, whose stored values are of the given dtype.
+func (f *feature) compileLiterals(stored tensor.DType, parseDefault, parseAppended parser) error {
+	if err := f.compileDefaults(parseDefault); err != nil {
+		return err
+	}
+	return f.compileSequence(stored, parseAppended)
+}
+
+func (f *feature) parseServed(elements []any) (literal, error) {
+	return parseElements(elements, f.DType)
+}
+
+// parseStored takes a number for the text that spells it.
+func parseStored(elements []any, dtype tensor.DType) (literal, error) {
+	spelt := slices.Clone(elements)
+	for i, element := range elements {
+		if number, is := element.(json.Number); is && dtype.IsText() {
+			spelt[i] = number.String()
+		}
+	}
+	return parseElements(spelt, dtype)
+}
+
+func (f *feature) compileDefaults(parse parser) error {
 	f.defaults = make([]literal, len(f.From))
 	if f.Default == nil {
 		return nil
@@ -53,6 +80,9 @@ func unusableDefault(cause *fault.Error) error {
 }
 
 func (f *feature) compilePad() error {
+	if f.PadSide == spec.PadLeft {
+		f.layout.PadSide = batch.PadLeft
+	}
 	if f.Pad == nil {
 		return nil
 	}

@@ -111,6 +111,9 @@ func measuredValues(_ *spec.Spec, f *spec.Feature) *spec.Feature {
 		Separator:  f.Separator,
 		Raw:        f.Raw,
 		Serialized: f.Serialized,
+		Trim:       f.Trim,
+		MaxLength:  f.MaxLength,
+		Append:     f.Append,
 	}
 }
 

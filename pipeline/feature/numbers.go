@@ -21,7 +21,7 @@ func compileNumbers(_ *Set, f *feature) (kind, error) { return newNumbers(f) }
 func newNumbers(f *feature) (*numbers, error) {
 	n := &numbers{caster: newCaster(f)}
 	n.scalar = len(f.Shape) == 0 && f.Raw == nil && !f.Serialized && n.offsets == nil
-	return n, f.compileDefaults(func(elements []any) (literal, error) { return parseElements(elements, f.DType) })
+	return n, f.compileLiterals(widest(f.DType), f.parseServed, f.parseServed)
 }
 
 func measuredNumbers(s *spec.Spec, f *spec.Feature) *spec.Feature {

@@ -41,9 +41,12 @@ type outline struct {
 
 // extractStacked writes all of f's sources into its column.
 func (x *Extractor) extractStacked(f *feature, k stackable) error {
-	_, err := x.stack(f, k, f.layout.Stored().Size(), func(whole outline) ([]byte, error) {
+	dst, err := x.stack(f, k, f.layout.Stored().Size(), func(whole outline) ([]byte, error) {
 		return x.column(f).Reserve(x.slot, whole.shape, whole.items)
 	})
+	if err == nil && f.sequence != nil {
+		f.sequence.putTail(dst)
+	}
 	return err
 }
 
@@ -89,6 +92,10 @@ func (x *Extractor) readPart(f *feature, k stackable, source int) error {
 	}
 	if err == nil && f.layout.Listed && len(p.items) == 0 {
 		err = x.listEqualItems()
+	}
+	if err == nil && f.sequence != nil {
+		f.sequence.cut(f, p)
+		f.sequence.extend(p)
 	}
 	return err
 }

@@ -14,7 +14,7 @@ import (
 type text struct{ *feature }
 
 func compileText(_ *Set, f *feature) (kind, error) {
-	return text{f}, f.compileDefaults(func(elements []any) (literal, error) { return parseElements(elements, f.DType) })
+	return text{f}, f.compileLiterals(f.DType, f.parseServed, f.parseServed)
 }
 
 func (t text) extract(x *Extractor) error { return x.extractStacked(t.feature, t) }

@@ -111,6 +111,7 @@ func (c *checker) features(s *Spec) {
 		c.feature = name
 		f := s.Features[name]
 		f.rules().checkLinks(c, "features."+name, s)
+		c.padSide("features."+name, f, s.Batch.Mode)
 	}
 	c.feature = ""
 	c.require(sources <= maxSources, "features", `have more than 65,536 "from" sources in all`,

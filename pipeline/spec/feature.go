@@ -20,6 +20,12 @@ type Feature struct {
 	Pad      any            `json:"pad,omitempty"`
 	PadTo    OneOrMore[int] `json:"pad_to,omitempty"`
 	Truncate bool           `json:"truncate,omitempty"`
+	PadSide  string         `json:"pad_side,omitempty"`
+
+	// Trim is a stored value, and Append a served one or a list of them. They are held as Default is.
+	Trim      any  `json:"trim,omitempty"`
+	MaxLength *int `json:"max_length,omitempty"`
+	Append    any  `json:"append,omitempty"`
 
 	Vocabulary *Vocabulary        `json:"vocabulary,omitempty"`
 	Unknown    *int64             `json:"unknown,omitempty"`
@@ -56,6 +62,7 @@ func (c *checker) oneFeature(path string, f *Feature) {
 	c.keysFitKind(path, f)
 	f.DType = cmp.Or(f.DType, f.rules().impliedDType())
 	f.rules().check(c, path)
+	c.sequence(path, f)
 }
 
 // keysFitKind refuses keys that would have no effect beside another.
@@ -84,6 +91,9 @@ func (c *checker) keysFitKind(path string, f *Feature) {
 		append(values, "from", "shape", "separator", "pad", "pad_to", "truncate", "boxes")...)
 	exclude("boxes", "box coordinates are changed only by their image's transforms", "vocabulary", "offset", "mean",
 		"std")
+	for _, kind := range []string{"image", "mask", "boxes", "geometry"} {
+		exclude(kind, "remove it: it applies only to lists of numbers, labels or text", sequenceKeys...)
+	}
 	exclude("raw", "keep the one that matches how the bytes were written", "serialized", "vocabulary")
 	exclude("separator", "keep the one that matches how the values were written", "raw", "serialized")
 }
