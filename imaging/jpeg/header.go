@@ -22,6 +22,10 @@ type Header struct {
 	// number of 8x8 blocks that all components have in that many of the image's.
 	sampling image.Point
 	blocks   int
+	// factors has each component's sampling factors, as the file does.
+	factors [4]byte
+	// packed is true if scans holds packed coefficients.
+	packed bool
 	// scans begins at the first scan's entropy-coded data.
 	scans []byte
 }
@@ -96,6 +100,7 @@ func (h *Header) readFrame(marker byte, body []byte) error {
 		}
 		h.sampling = image.Pt(max(h.sampling.X, x), max(h.sampling.Y, y))
 		h.blocks += x * y
+		h.factors[c] = body[7+3*c]
 	}
 	return nil
 }
@@ -122,8 +127,10 @@ func (h *Header) Kind() string {
 	return kind
 }
 
-// samplesPerBand counts the samples in one row of block groups.
-func (h *Header) samplesPerBand() int { return ceilDiv(h.Size.X, 8*h.sampling.X) * h.blocks * 64 }
+// samplesPerBand bounds the samples in one row of block groups, each row of blocks rounded up to a multiple of 8.
+func (h *Header) samplesPerBand() int {
+	return (ceilDiv(h.Size.X, 8*h.sampling.X)*h.blocks + 7*h.Components*h.sampling.Y) * 64
+}
 
 // SpareBytes is the room, alignment included, for a file whose coefficients are all held until its last scan.
 func (h *Header) SpareBytes() int {
@@ -134,6 +141,6 @@ func (h *Header) SpareBytes() int {
 }
 
 // WorkingBytes bounds the memory that a decode takes, SpareBytes included and the pixels not.
-func (h *Header) WorkingBytes() int64 { return int64(64<<10 + 4*h.samplesPerBand() + h.SpareBytes()) }
+func (h *Header) WorkingBytes() int64 { return int64(64<<10 + 6*h.samplesPerBand() + h.SpareBytes()) }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
