@@ -32,9 +32,6 @@ func (h *Header) Pack(dst, data, spare, exif []byte) (packed []byte, warnings in
 	return dst[:len(packed)+size], warnings, nil
 }
 
-// ReadPacked is ReadHeader for what Pack gave.
-func ReadPacked(packed []byte) (Header, error) {
-	h, err := ReadHeader(packed)
-	h.packed = true
-	return h, err
-}
+// MarkPacked says that the header was read from what Pack gave, which Decode is then to be given.
+// No file's content can say so.
+func (h *Header) MarkPacked() { h.packed = true }

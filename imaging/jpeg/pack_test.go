@@ -56,7 +56,7 @@ func withKernels(path cpu.Path, task func()) {
 func checkUnpacking(t *rapid.T, data []byte) {
 	plain, _ := ReadHeader(data)
 	packed := slices.Clone(packAll(data))
-	h, err := ReadPacked(packed)
+	h, err := readPacked(packed)
 	if err != nil || !plain.Packs() {
 		t.Fatalf("a %s file with factors %x is not packed: %v", plain.Kind(), plain.factors, err)
 	}
@@ -138,7 +138,7 @@ func TestTheSelfCheckCanFail(t *testing.T) {
 // unpackAnyhow may fail, and must not crash. The copy has no spare capacity, so that -asan sees a read past it.
 func unpackAnyhow(packed []byte, region image.Rectangle, shrink int) {
 	packed = append(make([]byte, 0, len(packed)), packed...)
-	h, err := ReadPacked(packed)
+	h, err := readPacked(packed)
 	if err != nil || h.Size.X*h.Size.Y > 1<<18 {
 		return
 	}
@@ -153,7 +153,7 @@ func unpackAnyhow(packed []byte, region image.Rectangle, shrink int) {
 func TestDamagedCoefficientsNeverCrash(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		packed := packAll(drawFile(t))
-		h, _ := ReadPacked(packed)
+		h, _ := readPacked(packed)
 		if _, _, err := h.decodeCovering(packed, image.Rectangle{Max: h.Size}, 1); err != nil {
 			t.Fatal(err)
 		}

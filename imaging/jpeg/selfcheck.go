@@ -69,10 +69,16 @@ func packAll(data []byte) []byte {
 	return packed
 }
 
+func readPacked(packed []byte) (Header, error) {
+	h, err := ReadHeader(packed)
+	h.MarkPacked()
+	return h, err
+}
+
 // unpacksAlike compares the whole, and regions that start inside the first band, on a band's edge and far down.
 func unpacksAlike(data, packed []byte) bool {
 	plain, plainErr := ReadHeader(data)
-	unpacked, err := ReadPacked(packed)
+	unpacked, err := readPacked(packed)
 	if plainErr != nil || err != nil {
 		return false
 	}

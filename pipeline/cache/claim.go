@@ -66,6 +66,16 @@ func (cl *Claim) Commit(meta [16]byte) *Entry {
 	return result
 }
 
+// Store is Reserve and Commit for bytes that are at hand. It gives nil if there is no room.
+func (cl *Claim) Store(data []byte, meta [16]byte) *Entry {
+	room := cl.Reserve(len(data))
+	if room == nil {
+		return nil
+	}
+	copy(room, data)
+	return cl.Commit(meta)
+}
+
 // Abandon lets another fetch of the key try. It does nothing to a claim that has ended.
 func (cl *Claim) Abandon() {
 	if cl.over {

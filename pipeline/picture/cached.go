@@ -2,8 +2,6 @@ package picture
 
 import (
 	"context"
-	"encoding/binary"
-	"image"
 	"strconv"
 
 	"github.com/zeebo/xxh3"
@@ -12,93 +10,140 @@ import (
 	"batchwell/pipeline/cache"
 )
 
+// An image has one entry for all its views: their pixels before the first
+// random transform or, if the dataset's pixels do not fit, its packed coefficients.
+
 // fetch returns the image's entry, or the claim to make it, or neither if there is no cache.
-func (l *Loader) fetch(ctx context.Context, request *Request) (*cache.Entry, *cache.Claim, error) {
+func (l *Loader) fetch(ctx context.Context, r *rendering) (*cache.Entry, *cache.Claim, error) {
 	if l.Cache == nil {
 		return nil, nil, nil
 	}
-	entry, claim, err := l.Cache.Fetch(ctx, l.key(request, "first"), l.Buffers)
+	entry, claim, err := l.Cache.Fetch(ctx, l.key(r, "first"), l.Buffers)
 	if entry == nil {
 		return nil, claim, err
 	}
 	// Recipes for uint8 and for floats share the entries of 8-bit images, and the key comes before
 	// the header. So a 16-bit image has the first key in one depth, and a second key in the other.
-	deep := request.Recipe.IsDeep(unpackSource(entry.Meta))
-	if deep == (entry.Meta[deepAt] == 1) {
+	kept := unpackMeta(entry.Meta)
+	deep := r.views[0].Recipe.IsDeep(kept.source)
+	if deep == kept.deep {
 		return entry, nil, nil
 	}
 	entry.Release()
-	return l.Cache.Fetch(ctx, l.key(request, "deep="+strconv.FormatBool(deep)), l.Buffers)
+	return l.Cache.Fetch(ctx, l.key(r, "deep="+strconv.FormatBool(deep)), l.Buffers)
 }
 
-// finish renders an image from its entry.
-func (l *Loader) finish(ctx context.Context, request *Request, entry *cache.Entry) error {
-	dst, err := request.place(unpackSource(entry.Meta))
-	if err != nil {
-		return err
+func (l *Loader) key(r *rendering, variant string) cache.Key {
+	text := strconv.AppendInt(append(l.keyText[:0], "packing "...), imaging.PackVersion, 10)
+	for i, view := range r.views {
+		if r.firstLike(i) == i {
+			text = append(append(text, 0), view.Recipe.CacheKey()...)
+			text = strconv.AppendBool(text, keepsDepth(view.Recipe) == keepsDepth(r.views[0].Recipe))
+		}
 	}
-	return l.onWorker(ctx, request.Plan.ScratchBytes(), func(renderer *imaging.Renderer) error {
-		renderer.Finish(dst, entry.Data, request.Plan)
-		return nil
-	})
+	return l.keyOf(append(append(text, 0), variant...), &r.Image)
 }
 
-// prepare makes the cache's entry. It gives nil if there is no room, and also
-// if the image is damaged: the damage may lie outside this draw's crop.
-func prepare(
-	renderer *imaging.Renderer, claim *cache.Claim, encoded []byte, plan *imaging.Plan, meta [16]byte,
-) *cache.Entry {
-	if claim == nil {
-		return nil
-	}
-	prepared := claim.Reserve(plan.PreparedBytes())
-	if prepared == nil || renderer.Prepare(prepared, encoded, plan) != nil {
-		return nil
-	}
-	return claim.Commit(meta)
-}
-
-func (l *Loader) key(request *Request, variant string) cache.Key {
-	text := append(l.keyText[:0], request.Recipe.CacheKey()...)
-	text = append(text, 0)
-	text = append(text, variant...)
-	if request.File != nil {
+// keyOf ends a key's text, which began in l.keyText, with what the image is.
+func (l *Loader) keyOf(text []byte, img *Image) cache.Key {
+	if img.File != nil {
 		text = append(text, "\x00file "...)
-		text = append(text, request.File.Identity()...)
+		text = append(text, img.File.Identity()...)
 	} else {
 		text = append(text, "\x00record "...)
-		text = append(text, request.Identity...)
+		text = append(text, img.Identity...)
 	}
 	l.keyText = text
 	return xxh3.Hash128(text).Bytes()
 }
 
-// Where an entry's Meta has what.
-const (
-	widthAt       = 0
-	heightAt      = 4
-	orientationAt = 8
-	sixteenBitsAt = 9
-	deepAt        = 10
-)
-
-func packMeta(source imaging.Source, deep bool) (meta [16]byte) {
-	binary.LittleEndian.PutUint32(meta[widthAt:], uint32(source.Size.X))
-	binary.LittleEndian.PutUint32(meta[heightAt:], uint32(source.Size.Y))
-	meta[orientationAt] = source.Orientation
-	if source.SixteenBits {
-		meta[sixteenBitsAt] = 1
+func (l *Loader) renderEntry(ctx context.Context, r *rendering, entry *cache.Entry) (err error) {
+	kept := unpackMeta(entry.Meta)
+	var scratch int64
+	if kept.packed {
+		scratch, err = r.placeFor(entry.Data)
+	} else {
+		err = r.place(kept.source)
+		scratch = r.scratch
 	}
-	if deep {
-		meta[deepAt] = 1
+	if err != nil {
+		return err
 	}
-	return meta
+	l.demand.Add(r.demandOf(entry))
+	return l.onWorker(ctx, scratch, func(renderer *imaging.Renderer) error { return r.finish(renderer, entry) })
 }
 
-func unpackSource(meta [16]byte) imaging.Source {
-	width := int(binary.LittleEndian.Uint32(meta[widthAt:]))
-	height := int(binary.LittleEndian.Uint32(meta[heightAt:]))
-	return imaging.Source{
-		Size: image.Pt(width, height), Orientation: meta[orientationAt], SixteenBits: meta[sixteenBitsAt] == 1,
+func (r *rendering) finish(renderer *imaging.Renderer, entry *cache.Entry) error {
+	if unpackMeta(entry.Meta).packed {
+		return renderer.RenderPacked(entry.Data, r.placed...)
 	}
+	for i, view := range r.placed {
+		renderer.Finish(view.Dst, entry.Data[r.starts[i]:], view.Plan)
+	}
+	return nil
+}
+
+// keep makes the image's entry. It gives nil if there is no room, and also
+// if the image is damaged: the damage may lie outside this draw's crop.
+func (l *Loader) keep(renderer *imaging.Renderer, r *rendering, encoded []byte, claim *cache.Claim) *cache.Entry {
+	wanted := cache.Demand{Images: 1, PixelBytes: int64(r.pixelBytes)}
+	atHand := l.demand
+	atHand.Add(wanted)
+	// Coefficients take about 1.4 times the file, which pixels that a resize has shrunk may not.
+	packs := 2*r.pixelBytes > 3*len(encoded) && !l.Cache.FitsAsPixels(atHand) && imaging.Packs(encoded)
+	var entry *cache.Entry
+	if packs {
+		wanted.Unpacked = int64(len(encoded))
+		entry = r.keepPacked(renderer, encoded, claim)
+	} else {
+		wanted.Plain = wanted.PixelBytes
+		entry = r.keepPixels(renderer, encoded, claim)
+	}
+	if entry == nil {
+		claim.Abandon()
+	} else {
+		wanted = r.demandOf(entry)
+	}
+	l.demand.Add(wanted)
+	return entry
+}
+
+func (r *rendering) keepPacked(renderer *imaging.Renderer, encoded []byte, claim *cache.Claim) *cache.Entry {
+	if !claim.MayFit(len(encoded) / 2) {
+		return nil
+	}
+	packed := renderer.Pack(encoded, r.views[0].Plan, r.pixelBytes)
+	if packed == nil {
+		return r.keepPixels(renderer, encoded, claim)
+	}
+	return claim.Store(packed, meta{source: r.source, packed: true, fileBytes: len(encoded)}.pack())
+}
+
+func (r *rendering) keepPixels(renderer *imaging.Renderer, encoded []byte, claim *cache.Claim) *cache.Entry {
+	room := claim.Reserve(r.pixelBytes)
+	if room == nil {
+		return nil
+	}
+	var distinct []imaging.View
+	for i, view := range r.views {
+		if r.firstLike(i) == i {
+			distinct = append(distinct, imaging.View{Plan: view.Plan, Dst: room[r.starts[i]:]})
+		}
+	}
+	if renderer.PrepareViews(encoded, distinct...) != nil {
+		return nil
+	}
+	return claim.Commit(meta{source: r.source, deep: r.views[0].Recipe.IsDeep(r.source)}.pack())
+}
+
+func (r *rendering) demandOf(entry *cache.Entry) cache.Demand {
+	demand := cache.Demand{Images: 1, PixelBytes: int64(r.pixelBytes)}
+	kept := unpackMeta(entry.Meta)
+	if kept.packed {
+		demand.Packed = int64(len(entry.Data))
+		demand.PackedFrom = int64(kept.fileBytes)
+	} else {
+		demand.Plain = demand.PixelBytes
+	}
+	return demand
 }

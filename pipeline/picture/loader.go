@@ -40,31 +40,6 @@ type Request struct {
 	Place func() ([]byte, error)
 }
 
-// View is one of the images that are made of a source.
-type View struct {
-	Recipe *imaging.Recipe
-	Draw   uint64
-	// Plan receives the image's geometry.
-	Plan *imaging.Plan
-	// Place returns where the pixels go, once Plan is known. It is called again if the file is replaced.
-	Place func() ([]byte, error)
-}
-
-// RenderViews writes views that treat the EXIF orientation alike. An error is about views[blamed].
-func (l *Loader) RenderViews(ctx context.Context, img Image, views []View) (blamed int, err error) {
-	for i, v := range views {
-		if err := l.Render(ctx, Request{img, v.Recipe, v.Draw, v.Plan, v.Place}); err != nil {
-			return i, err
-		}
-	}
-	return 0, nil
-}
-
-// MeasureView fills view.Plan from the image's header alone.
-func (l *Loader) MeasureView(ctx context.Context, img Image, v View) error {
-	return l.Measure(ctx, Request{img, v.Recipe, v.Draw, v.Plan, v.Place})
-}
-
 // EndRecord tells the cache what the images since the last call take, if their record was served.
 func (l *Loader) EndRecord(served bool) {
 	if served && l.demand.Images > 0 {
@@ -90,8 +65,9 @@ type Loader struct {
 	decoders *Decoders
 	share    *work.Share
 	// large holds a large file, only until its image is decoded.
-	large   memory.Arena
-	keyText []byte
+	large     memory.Arena
+	keyText   []byte
+	rendering rendering
 	// demand is that of the record at hand.
 	demand cache.Demand
 }
@@ -101,38 +77,15 @@ func (d *Decoders) NewLoader(share *work.Share, buffers *memory.Arena) *Loader {
 	return &Loader{Buffers: buffers, decoders: d, share: share, large: memory.Arena{Account: buffers.Account}}
 }
 
-// Render writes the finished image. Neither its bytes nor whether it fails depend on the cache.
-func (l *Loader) Render(ctx context.Context, request Request) error {
-	defer l.count(time.Now())
-	return l.withLatest(ctx, &request.Image, func() error {
-		entry, claim, err := l.fetch(ctx, &request)
-		if err != nil {
-			return err
-		}
-		if entry != nil {
-			defer entry.Release()
-			return l.finish(ctx, &request, entry)
-		}
-		if claim != nil {
-			defer claim.Abandon()
-		}
-		return l.withBytes(ctx, &request.Image, func(encoded []byte) error {
-			return l.decode(ctx, &request, encoded, claim)
-		})
-	})
+// Render is RenderViews for one view.
+func (l *Loader) Render(ctx context.Context, r Request) error {
+	_, err := l.RenderViews(ctx, r.Image, []View{{r.Recipe, r.Draw, r.Plan, r.Place}})
+	return err
 }
 
-// Measure fills request.Plan from the image's header alone.
-func (l *Loader) Measure(ctx context.Context, request Request) error {
-	return l.withLatest(ctx, &request.Image, func() error {
-		return l.withBytes(ctx, &request.Image, func(encoded []byte) error {
-			source, _, err := request.Recipe.Header(encoded)
-			if err != nil {
-				return err
-			}
-			return request.Recipe.Plan(request.Plan, source, request.Draw)
-		})
-	})
+// Measure is MeasureView.
+func (l *Loader) Measure(ctx context.Context, r Request) error {
+	return l.MeasureView(ctx, r.Image, View{r.Recipe, r.Draw, r.Plan, r.Place})
 }
 
 // RenderMask writes the values of a mask that follows plan.
@@ -151,38 +104,6 @@ func (l *Loader) RenderMask(
 			})
 		})
 	})
-}
-
-func (l *Loader) decode(ctx context.Context, request *Request, encoded []byte, claim *cache.Claim) error {
-	source, scratch, err := request.Recipe.Header(encoded)
-	if err != nil {
-		return err
-	}
-	dst, err := request.place(source)
-	if err != nil {
-		return err
-	}
-	plan := request.Plan
-	return l.onWorker(ctx, scratch+plan.ScratchBytes(), func(renderer *imaging.Renderer) error {
-		if l.Thorough {
-			return renderer.Verify(encoded, plan)
-		}
-		entry := prepare(renderer, claim, encoded, plan, packMeta(source, request.Recipe.IsDeep(source)))
-		if entry == nil {
-			l.Uncached++
-			return renderer.Render(dst, encoded, plan)
-		}
-		defer entry.Release()
-		renderer.Finish(dst, entry.Data, plan)
-		return nil
-	})
-}
-
-func (r *Request) place(source imaging.Source) ([]byte, error) {
-	if err := r.Recipe.Plan(r.Plan, source, r.Draw); err != nil {
-		return nil, err
-	}
-	return r.Place()
 }
 
 // onWorker waits for the scratch memory first, so that a large image holds no worker while it waits.
