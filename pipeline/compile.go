@@ -52,10 +52,6 @@ func (e *Engine) compile(ctx context.Context, b *keep.Build, s *spec.Spec, files
 	c.plan = &stream.Plan{Spec: s.Clone()}
 	c.scanner = stream.Scanner{Resources: e.resources}
 	c.scanner.Progress = func(done, total int64) { b.Report(done, total, "records") }
-	if e.cache != nil {
-		c.plan.Images = e.cache.View()
-		c.plan.Rows = e.cache.UncountedView()
-	}
 	stages := []func() error{
 		c.index,
 		c.inferFeatures,
@@ -80,11 +76,20 @@ func (e *Engine) compile(ctx context.Context, b *keep.Build, s *spec.Spec, files
 		}
 	}
 	b.OnClose(c.close)
+	e.giveCache(c.plan, s.ID(), c.plan.Order.Unshuffled().Len(0))
 	result := &outcome{plan: c.plan, report: c.report, parts: c.parts, changed: c.watch.Changed}
 	if c.watch.Blind() && c.sawImageFiles() {
 		result.expireAfter(reuseFactor * time.Since(began))
 	}
 	return result, nil
+}
+
+// giveCache starts a dataset's use of the cache, which chooses the form of its entries by the number of records.
+func (e *Engine) giveCache(plan *stream.Plan, id string, records int64) {
+	if e.cache != nil {
+		plan.Images = e.cache.View(id, records)
+		plan.Rows = plan.Images.Beside()
+	}
 }
 
 func (c *compiler) close() {

@@ -5,6 +5,7 @@ import (
 
 	"batchwell/pipeline/batch"
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/cache"
 	"batchwell/pipeline/infer"
 	"batchwell/pipeline/keep"
 	"batchwell/pipeline/order"
@@ -31,6 +32,8 @@ type Description struct {
 	// Parts describes each part of a mix, by its number in batches.
 	Parts    []PartDescription `json:"parts,omitempty"`
 	Warnings []string          `json:"warnings,omitempty"`
+	// Cache is nil without a cache, and before an image has been served.
+	Cache *cache.Use `json:"cache,omitempty"`
 }
 
 // Describe returns the description, which the caller must not change.
@@ -43,6 +46,7 @@ func (d *Dataset) Describe() Description {
 	return Description{
 		Spec: p.Spec, Records: p.Order.Len(), Outputs: p.Outputs(), Vocabularies: p.Vocabularies,
 		Format: source.Format, Files: source.Files, Parts: d.hold.Value.parts, Warnings: p.Warnings,
+		Cache: p.Images.Use(),
 	}
 }
 

@@ -145,5 +145,6 @@ func (e *Engine) Stats() metrics.EngineStats {
 		},
 		CacheHits: cached.Hits, CacheMisses: cached.Misses, CacheBytes: cached.Bytes, CacheCapacity: cached.Capacity,
 		CacheEntries: cached.Entries, CacheEvictions: cached.Evictions, CacheDamaged: cached.Damaged,
+		CacheUses: cached.Uses,
 	}
 }

@@ -33,6 +33,7 @@ func (e *Engine) compileMix(ctx context.Context, b *keep.Build, s *spec.Spec) (*
 	plan := result.plan
 	plan.Order.Mix = new(order.Mix)
 	var names []string
+	var records int64
 	for i := range s.Mix {
 		dataset, err := e.Open(ctx, s.OfPart(i))
 		if err == nil {
@@ -43,10 +44,10 @@ func (e *Engine) compileMix(ctx context.Context, b *keep.Build, s *spec.Spec) (*
 			return nil, spec.InPart(err, i)
 		}
 		names = append(names, s.Mix[i].Files[0])
+		records += dataset.plan.Order.Len()
 	}
 	result.parts = completeMix(plan.Order.Mix, s.EpochSize, names)
-	plan.Images = plan.Parts[0].Images
-	plan.Rows = plan.Parts[0].Rows
+	e.giveCache(plan, plan.ID, records)
 	applyRules(&plan.Order, plan.Spec.Batch)
 	result.changed = func(ctx context.Context) bool { return e.partsChanged(ctx, s, plan.Parts) }
 	return result, nil

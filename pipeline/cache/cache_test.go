@@ -79,7 +79,7 @@ func epoch(t testing.TB, v *View, first, n int, seed uint64) (hits int) {
 func TestHalfCachedHitsHalfOfEveryEpoch(t *testing.T) {
 	eachKind(t, func(t *testing.T, dir string) {
 		c, wait := open(t, 200*imageSize, dir)
-		v := c.View()
+		v := c.View("test", 1)
 		epoch(t, v, 0, 400, 0)
 		kept := int(c.Stats().Entries)
 		for seed := range uint64(3) {
@@ -98,10 +98,10 @@ func TestHalfCachedHitsHalfOfEveryEpoch(t *testing.T) {
 func TestOnlyIdleDatasetsAreEvicted(t *testing.T) {
 	eachKind(t, func(t *testing.T, dir string) {
 		c, wait := open(t, 200*imageSize, dir)
-		first := c.View()
-		busy := c.View()
-		idle := c.View()
-		late := c.View()
+		first := c.View("test", 1)
+		busy := c.View("test", 1)
+		idle := c.View("test", 1)
+		late := c.View("test", 1)
 		epoch(t, first, 0, 90, 0)
 		epoch(t, busy, 0, 90, 0)
 		epoch(t, idle, 1000, 200, 0)
@@ -122,11 +122,11 @@ func TestOnlyIdleDatasetsAreEvicted(t *testing.T) {
 
 func TestAnEntryInUseOutlivesEvictionAndClose(t *testing.T) {
 	c, wait := open(t, 50*imageSize, "")
-	v := c.View()
+	v := c.View("test", 1)
 	epoch(t, v, 0, 40, 0)
 	held, _, _ := v.Fetch(t.Context(), keyOf(7), nil)
 	wait(2 * idleAfter)
-	epoch(t, c.View(), 1000, 100, 0)
+	epoch(t, c.View("test", 1), 1000, 100, 0)
 	evictions := c.Stats().Evictions
 	c.Close()
 	if evictions == 0 || !bytes.Equal(held.Data, valueOf(7)) {
@@ -143,7 +143,7 @@ func TestTrainersThatStartTogetherDecodeOnce(t *testing.T) {
 		c, _ := open(t, 1<<30, dir)
 		var trainers sync.WaitGroup
 		for range 8 {
-			trainers.Go(func() { epoch(t, c.View(), 0, 200, 0) })
+			trainers.Go(func() { epoch(t, c.View("test", 1), 0, 200, 0) })
 		}
 		trainers.Wait()
 		if s := c.Stats(); s.Misses != 200 || s.Hits != 1400 {
@@ -159,7 +159,7 @@ func TestChurnStaysWithinTheSize(t *testing.T) {
 		for trainer := range 4 {
 			trainers.Go(func() {
 				for round := range 30 {
-					epoch(t, c.View(), 20*(round+trainer), 40, 0)
+					epoch(t, c.View("test", 1), 20*(round+trainer), 40, 0)
 					wait(idleAfter)
 					if c.Stats().Bytes > c.size {
 						t.Errorf("%+v", c.Stats())
@@ -178,7 +178,7 @@ func TestChurnStaysWithinTheSize(t *testing.T) {
 func TestAbandonedRoomIsUsedAgainAndWaitersGoOn(t *testing.T) {
 	eachKind(t, func(t *testing.T, dir string) {
 		c, _ := open(t, 10*imageSize, dir)
-		v := c.View()
+		v := c.View("test", 1)
 		cancelled, cancel := context.WithCancel(t.Context())
 		cancel()
 		for range 50 {
@@ -196,7 +196,7 @@ func TestAbandonedRoomIsUsedAgainAndWaitersGoOn(t *testing.T) {
 
 func TestAHitInMemoryAllocatesNothing(t *testing.T) {
 	c, _ := open(t, 1<<20, "")
-	v := c.View()
+	v := c.View("test", 1)
 	get(t, v, 1)
 	if allocations := testing.AllocsPerRun(100, func() {
 		entry, _, _ := v.Fetch(t.Context(), keyOf(1), nil)
@@ -217,7 +217,7 @@ func TestTheIndexTakesNoMoreThanItIsCharged(t *testing.T) {
 	before := heap()
 	c, _ := New(1<<30, "", indexBytes)
 	defer c.Close()
-	v := c.View()
+	v := c.View("test", 1)
 	for id := range 100_000 {
 		if _, claim, _ := v.Fetch(t.Context(), keyOf(id), nil); claim.Reserve(1) != nil {
 			claim.Commit([16]byte{}).Release()
@@ -234,7 +234,7 @@ func BenchmarkFillThenHit(b *testing.B) {
 	pixels := make([]byte, size)
 	for name, dir := range map[string]string{"memory": "", "disk": b.TempDir()} {
 		c, _ := open(b, 1<<30, dir)
-		v := c.View()
+		v := c.View("test", 1)
 		for _, pass := range []string{"fill", "hit"} {
 			b.Run(name+"/"+pass, func(b *testing.B) {
 				for id := 0; b.Loop(); id++ {

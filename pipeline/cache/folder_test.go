@@ -38,7 +38,7 @@ func TestARestartKeepsEntriesAndOtherFiles(t *testing.T) {
 	must(t, os.WriteFile(foreign, []byte("mine"), 0o600))
 	for _, run := range []struct{ room, least, most int }{{200, 0, 0}, {200, 100, 100}, {50, 25, 50}} {
 		c, _ := open(t, int64(run.room*imageSize), dir)
-		hits := epoch(t, c.View(), 0, 100, 0)
+		hits := epoch(t, c.View("test", 1), 0, 100, 0)
 		if _, bytes := segmentFiles(t, dir); hits < run.least || hits > run.most || bytes > c.size {
 			t.Errorf("%+v: %d hits, %d bytes", run, hits, bytes)
 		}
@@ -64,7 +64,7 @@ func TestDamageIsAMissAndHeals(t *testing.T) {
 			t.Run(fmt.Sprint(name, "/restart=", restart), func(t *testing.T) {
 				dir := t.TempDir()
 				c, _ := open(t, 120*imageSize, dir)
-				epoch(t, c.View(), 0, 100, 0)
+				epoch(t, c.View("test", 1), 0, 100, 0)
 				paths, _ := segmentFiles(t, dir)
 				for _, path := range paths {
 					must(t, damage(path))
@@ -73,7 +73,7 @@ func TestDamageIsAMissAndHeals(t *testing.T) {
 					c.Close()
 					c, _ = open(t, c.size, dir)
 				}
-				v := c.View()
+				v := c.View("test", 1)
 				// A running cache has the slots in memory.
 				if hits := epoch(t, v, 0, 100, 1); hits == 100 && (restart || name != "meta") {
 					t.Error("the damage went unnoticed")
@@ -90,8 +90,8 @@ func TestASecondCacheReadsThenTakesOver(t *testing.T) {
 	dir := t.TempDir()
 	first, _ := open(t, 100*imageSize, dir)
 	second, wait := open(t, 100*imageSize, dir)
-	v := second.View()
-	epoch(t, first.View(), 0, 50, 0)
+	v := second.View("test", 1)
+	epoch(t, first.View("test", 1), 0, 50, 0)
 	_, written := segmentFiles(t, dir)
 	wait(2 * idleAfter)
 	epoch(t, v, 1000, 100, 0)
@@ -111,7 +111,7 @@ func TestAFullDiskOnlyPausesTheCache(t *testing.T) {
 	}
 	dir := t.TempDir()
 	c, wait := open(t, 1<<30, dir)
-	v := c.View()
+	v := c.View("test", 1)
 	epoch(t, v, 0, 10, 0)
 	path := filepath.Join(dir, v.open.name)
 	must(t, os.Rename(path, path+".aside"))
@@ -130,7 +130,7 @@ func TestAKilledWriterLeavesTheFolderUsable(t *testing.T) {
 	const variable, size, entries = "CACHE_TEST_WRITER", 1 << 30, 2000
 	if dir := os.Getenv(variable); dir != "" {
 		c, _ := open(t, size, dir)
-		v := c.View()
+		v := c.View("test", 1)
 		for id := range entries {
 			get(t, v, id)
 			fmt.Println(id)
@@ -151,7 +151,7 @@ func TestAKilledWriterLeavesTheFolderUsable(t *testing.T) {
 		must(t, writer.Process.Kill())
 		_ = writer.Wait()
 		c, _ := open(t, size, dir)
-		if hits := epoch(t, c.View(), 0, written+20, 0); hits < written || !c.owner {
+		if hits := epoch(t, c.View("test", 1), 0, written+20, 0); hits < written || !c.owner {
 			t.Errorf("%d hits of %d written", hits, written)
 		}
 		c.Close()
@@ -162,8 +162,8 @@ func TestAKilledWriterLeavesTheFolderUsable(t *testing.T) {
 func TestAStalledFileHoldsUpNobodyElse(t *testing.T) {
 	dir := t.TempDir()
 	c, _ := open(t, 1<<30, dir)
-	stalled := c.View()
-	other := c.View()
+	stalled := c.View("test", 1)
+	other := c.View("test", 1)
 	get(t, stalled, 1)
 	get(t, other, 2)
 	pipe := filepath.Join(dir, stalled.open.name)

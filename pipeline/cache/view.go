@@ -30,8 +30,8 @@ type View struct {
 	nextSurvey             time.Time
 }
 
-// ViewOf starts the use of the cache by a dataset of so many records.
-func (c *Cache) ViewOf(id string, records int64) *View {
+// View starts the use of the cache by a dataset of so many records.
+func (c *Cache) View(id string, records int64) *View {
 	return &View{cache: c, weight: 1, id: id, records: records}
 }
 
@@ -41,12 +41,6 @@ func (v *View) Beside() *View {
 	v.beside = &View{cache: v.cache}
 	return v.beside
 }
-
-// View starts a dataset's use of the cache.
-func (c *Cache) View() *View { return &View{cache: c, weight: 1} }
-
-// UncountedView is for entries other than images: their hits and misses are left out of the stats.
-func (c *Cache) UncountedView() *View { return &View{cache: c} }
 
 // Entry is a cached value. It is read-only.
 type Entry struct {

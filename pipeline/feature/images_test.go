@@ -62,7 +62,7 @@ func TestRecallTellsAMissFromAnError(t *testing.T) {
 	pixels, err := cache.New(16<<20, "", 1<<20)
 	x.must(err)
 	t.Cleanup(func() { x.must(pixels.Close()) })
-	x.loader.Cache = pixels.View()
+	x.loader.Cache = pixels.View("test", 1)
 	if _, err := recall(row); !errors.Is(err, errMiss) {
 		t.Errorf("before the image is cached: %v", err)
 	}

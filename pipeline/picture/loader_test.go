@@ -64,7 +64,7 @@ func (s *fixture) useCache() *cache.Cache {
 	c, err := cache.New(8<<20, "", 1<<20)
 	s.must(err)
 	s.Cleanup(func() { s.must(c.Close()) })
-	s.cache = c.View()
+	s.cache = c.View("test", 1)
 	return c
 }
 

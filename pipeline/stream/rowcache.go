@@ -43,10 +43,7 @@ func (c *rowCache) store(number int64) {
 	}
 	entry, claim, _ := c.view.Fetch(c.scope.ctx, c.key(number), c.scope.Temporary) // It is only not kept.
 	if claim != nil {
-		if room := claim.Reserve(len(row)); room != nil {
-			copy(room, row)
-			entry = claim.Commit([16]byte{})
-		}
+		entry = claim.Store(row, [16]byte{})
 	}
 	if entry != nil {
 		entry.Release()
