@@ -53,12 +53,22 @@ func (c *compiler) measure() error {
 	}
 	measured := &column.Column{Width: lengthBytes, Bind: bind, Take: take}
 	measured.Waits = measure.DecodesImages() || c.plan.Source.Schema().HasFiles
-	// The sizes of a manifest's images can change while the manifest does not.
-	if measure.Dir() == nil {
-		measured.Key = measure.Key()
-	}
+	measured.Key = c.lengthsKey(measure)
 	c.columns = append(c.columns, measured)
 	return nil
+}
+
+// lengthsKey also covers a manifest's images, whose sizes can change while the manifest does not.
+func (c *compiler) lengthsKey(measure *feature.Measure) string {
+	if measure.Dir() == nil {
+		return measure.Key()
+	}
+	images, err := c.engine.lister.Select(c.ctx, measure.Dir())
+	if err != nil {
+		return "" // The lengths are only not stored.
+	}
+	defer images.Release()
+	return measure.Key() + images.Key()
 }
 
 var (

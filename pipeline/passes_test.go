@@ -44,3 +44,17 @@ func TestDamagedColumnsAreMadeAgain(t *testing.T) {
 		t.Errorf("after damage to %d files the batches differ: %t", damaged, got != want)
 	}
 }
+
+func TestStoredLengthsFollowAManifestsImages(t *testing.T) {
+	w := newWorld(t)
+	w.write("d", []byte("v,n\na.png,1\nb.png,2\n"))
+	w.write("images/a.png", greyPNG([]byte{1, 2, 3}))
+	w.write("images/b.png", greyPNG([]byte{1, 2}))
+	text := one(`"image": {"dir": "images"}`, `"batch": {"size": 1, "mode": "bucketed", "by": "v"}`)
+	before := w.side(text)
+	w.must(os.Remove(filepath.Join(w.dir, "images/a.png")))
+	w.write("images/a.png", greyPNG([]byte{1}))
+	if after := w.side(text); !slices.Equal(before, []int64{1, 0}) || !slices.Equal(after, []int64{0, 1}) {
+		t.Errorf("the order was %v, and then %v", before, after)
+	}
+}
