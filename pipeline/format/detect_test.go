@@ -101,7 +101,7 @@ func suggested(w *formattest.World, err error, code string) string {
 func TestSideFilesOfShardsAreLeftOut(t *testing.T) {
 	w := formattest.NewWorld(t)
 	for i := range int64(2) {
-		w.Write(fmt.Sprintf("out/%05d.parquet", i), []byte("PAR1\x15\x04"))
+		w.Write(fmt.Sprintf("out/%05d.parquet", i), formattest.Parquet(w, []struct{ Key int64 }{{i}}))
 		w.Write(fmt.Sprintf("out/%05d_stats.json", i), []byte(`{"count": 1}`))
 		w.Write(fmt.Sprintf("out/%05d.tar", i), w.Shard(0, "0.txt", fmt.Sprint(i)))
 		w.Write(fmt.Sprintf("tfds/1.0.0/set-train.tfrecord-%05d-of-00002", i), formattest.Numbered(i, 1, 0))
@@ -122,7 +122,7 @@ func TestSideFilesOfShardsAreLeftOut(t *testing.T) {
 	stated, err := w.TryOpen("tar", nil, "out")
 	w.Must(err)
 	_, err = w.TryOpen("", nil, "out/*")
-	hinted := w.Open(suggested(w, err, "unknown_format"))
+	hinted := w.Open(suggested(w, err, "mixed_formats"))
 	if got := w.Texts(w.Open("out"), "txt") + w.Texts(stated, "txt") + w.Texts(hinted, "txt"); got != "0 10 10 1" {
 		t.Error(got)
 	}
