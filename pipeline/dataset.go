@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"batchwell/pipeline/batch"
-	"batchwell/pipeline/fault"
 	"batchwell/pipeline/cache"
+	"batchwell/pipeline/fault"
 	"batchwell/pipeline/infer"
 	"batchwell/pipeline/keep"
 	"batchwell/pipeline/order"
