@@ -36,6 +36,9 @@ func (a axis) move(s transform.Step) move {
 
 func (m move) still() bool { return m.from == m.to && m.shift == 0 && !m.mirrors }
 
+// cuts is true if the step leaves out some of the image.
+func (m move) cuts() bool { return !m.scales && m.to < m.from }
+
 // forward maps a coordinate in pixels.
 func (m move) forward(x float64) float64 {
 	switch {

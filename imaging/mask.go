@@ -9,93 +9,129 @@ import (
 	"batchwell/imaging/resample"
 )
 
-// MaskScratchBytes checks a mask's header, and bounds the memory that RenderMask takes.
+// MaskScratchBytes checks a mask's header, and bounds the memory that DecodeMask takes.
 func (p *Plan) MaskScratchBytes(encoded []byte, colors [][3]uint8) (int64, error) {
 	f, err := p.recipe.open(encoded)
 	switch {
 	case err != nil:
 		return 0, err
 	case len(colors) > 0:
-		return f.scratchBytes(pixelLayout{channels: 4}), nil
+		return f.scratchBytes(pixelLayout{channels: 4}) + 4*area(f.size), nil
 	}
-	return f.scratchBytes(pixelLayout{channels: 1}), nil
+	return f.scratchBytes(pixelLayout{channels: 1}) + 2*area(f.size), nil
 }
 
-// RenderMask writes p.Size() values of a mask that is stored as p's image is,
-// sampling the nearest and giving borders the value pad. With colors, a value is
-// its colour's place in that list; without, its palette index or its grey level.
+// Classes is a decoded mask, as it is stored.
+type Classes struct {
+	Size image.Point
+	// Depth is the bytes in a value: 1, 2 or 4. They are little-endian.
+	Depth int
+	Data  []byte
+}
+
+func (c *Classes) at(i int) int32 {
+	switch c.Depth {
+	case 1:
+		return int32(c.Data[i])
+	case 2:
+		return int32(binary.LittleEndian.Uint16(c.Data[2*i:]))
+	}
+	return int32(binary.LittleEndian.Uint32(c.Data[4*i:]))
+}
+
+// RenderMask is DecodeMask and then SampleMask.
 func (r *Renderer) RenderMask(dst []int32, encoded []byte, p *Plan, colors [][3]uint8, pad int32) error {
+	classes, err := r.DecodeMask(encoded, p, colors)
+	if err != nil {
+		return err
+	}
+	return p.SampleMask(dst, classes, pad)
+}
+
+// DecodeMask reads a mask of p's image. With colors, a value is its colour's place in that list;
+// without, its palette index or its grey level.
+func (r *Renderer) DecodeMask(encoded []byte, p *Plan, colors [][3]uint8) (Classes, error) {
 	defer r.trim()
 	f, err := p.recipe.openToDecode(encoded)
-	if err != nil {
-		return err
+	switch {
+	case err != nil:
+		return Classes{}, err
+	case f.size != p.storedSize():
+		return Classes{}, maskSizeError(f.size, p.storedSize())
+	case len(colors) > 0:
+		return r.decodeColourMask(&f, colors)
 	}
-	if f.size != p.storedSize() {
-		return maskSizeError(f.size, p.storedSize())
-	}
-	var valueAt func(image.Point) int32
-	if len(colors) > 0 {
-		valueAt, err = r.decodeColourMask(&f, colors)
-	} else {
-		valueAt, err = r.decodeNumberMask(&f)
-	}
-	if err != nil {
-		return err
-	}
-	columns := p.nearest(horizontal)
-	for y, sourceY := range p.nearest(vertical) {
-		out := dst[y*len(columns):][:len(columns)]
-		for x, sourceX := range columns {
-			out[x] = pad
-			if sourceX >= 0 && sourceY >= 0 {
-				out[x] = valueAt(p.orientation().storedPoint(image.Pt(sourceX, sourceY), p.source.Size))
-			}
-		}
-	}
-	return nil
-}
-
-// nearest gives the source pixel that each pixel of the result shows, or -1.
-func (p *Plan) nearest(a axis) []int {
-	sources := make([]int, a.of(p.Size()))
-	for i := range sources {
-		sources[i] = i
-	}
-	for _, step := range slices.Backward(p.steps()) {
-		m := a.move(step)
-		for i, at := range sources {
-			sources[i] = m.backward(at)
-		}
-	}
-	return sources
+	return r.decodeNumberMask(&f)
 }
 
 // decodeNumberMask gives the numbers of a grey or palette image as the file has them.
-func (r *Renderer) decodeNumberMask(f *file) (func(image.Point) int32, error) {
+func (r *Renderer) decodeNumberMask(f *file) (Classes, error) {
 	if !f.isGrey() && f.colours != paletted {
 		const detail = "the mask is a colour %s (%s), so its pixels are not class numbers"
-		return nil, &Error{
+		return Classes{}, &Error{
 			Code: "mask_colors", Detail: fmt.Sprintf(detail, f.format.title, f.kind()),
 			Hint: `list each class's colour in the mask's "colors", as in [[0, 0, 0], [128, 0, 0]]`,
 		}
 	}
 	if f.turbo() {
 		m, err := r.decode(f, f.whole(pixelLayout{channels: 1}))
-		return func(at image.Point) int32 { return int32(m.Pix[at.Y*m.Stride+at.X]) }, err
+		if err != nil {
+			return Classes{}, err
+		}
+		return collectClasses(f.size, 1, func(dst []byte, y int) { copy(dst, m.Row(y)) }), nil
 	}
 	m, err := r.decodeRaster(f, image.Rectangle{Max: f.size})
+	if err != nil {
+		return Classes{}, err
+	}
 	// A library spreads fewer than 8 bits of grey by repeating them, so the top ones are the number.
 	spread := max(m.depth-f.depth, 0)
-	return func(at image.Point) int32 { return int32(sampleAt(m.row(at.Y), at.X*m.channels, m.depth) >> spread) }, err
+	depth := (m.depth + 7) / 8
+	return collectClasses(f.size, depth, func(dst []byte, y int) {
+		row := m.row(y)
+		if m.depth == 8 && m.channels == 1 && spread == 0 {
+			copy(dst, row)
+			return
+		}
+		for x := range f.size.X {
+			putClass(dst[x*depth:][:depth], sampleAt(row, x*m.channels, m.depth)>>spread)
+		}
+	}), nil
 }
 
-func (r *Renderer) decodeColourMask(f *file, colors [][3]uint8) (func(image.Point) int32, error) {
+func (r *Renderer) decodeColourMask(f *file, colors [][3]uint8) (Classes, error) {
 	m, err := r.decode(f, f.whole(pixelLayout{channels: 4}))
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = numberColours(m, colors)
 	}
-	placeAt := func(at image.Point) int32 { return int32(binary.LittleEndian.Uint32(m.Pix[at.Y*m.Stride+4*at.X:])) }
-	return placeAt, numberColours(m, colors)
+	if err != nil {
+		return Classes{}, err
+	}
+	depth := 1
+	if len(colors) > 1<<8 {
+		depth = 4
+	}
+	return collectClasses(f.size, depth, func(dst []byte, y int) {
+		places := m.Row(y)
+		for x := range f.size.X {
+			putClass(dst[x*depth:][:depth], binary.LittleEndian.Uint32(places[4*x:]))
+		}
+	}), nil
+}
+
+func collectClasses(size image.Point, depth int, fillRow func(dst []byte, y int)) Classes {
+	stride := size.X * depth
+	c := Classes{Size: size, Depth: depth, Data: make([]byte, size.Y*stride)}
+	for y := range size.Y {
+		fillRow(c.Data[y*stride:][:stride], y)
+	}
+	return c
+}
+
+func putClass(dst []byte, class uint32) {
+	for i := range dst {
+		dst[i] = byte(class >> (8 * i))
+	}
 }
 
 // numberColours replaces each pixel by the first place of its colour in colors.
