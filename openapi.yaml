@@ -961,8 +961,30 @@ components:
               description: Features that look like one row for each box, or like coordinates, but are to be served as stored.
               type: array
               items: {type: string}
+            to:
+              description: The form of the output; by default as `format` and `normalized` say.
+              type: object
+              additionalProperties: false
+              properties:
+                format: {type: string, enum: [xyxy, yxyx, xywh, cxcywh]}
+                normalized: {type: boolean}
+            min_size: {type: number, minimum: 0, description: Drops boxes with a side of fewer output pixels.}
+        keypoints:
+          description: The values are points, each x, y and perhaps a visibility, that follow an image's transforms.
+          type: object
+          required: [image]
+          additionalProperties: false
+          properties:
+            image: {type: string}
+            flip:
+              description: The pairs of points that change places in a mirrored image; by default those that the files state.
+              type: array
+              items: {type: array, items: {type: integer, minimum: 0}, minItems: 2, maxItems: 2}
+            normalized: {type: boolean, description: "Coordinates are from 0 to 1, not pixels."}
         mask:
-          description: The value is a segmentation mask that follows an image's transforms.
+          description: >-
+            The value is a segmentation mask that follows an image's transforms. With the shape [-1] it is a mask
+            for each object, from encoded images or from COCO's polygons and run lengths.
           type: object
           required: [image]
           additionalProperties: false
@@ -970,6 +992,11 @@ components:
             image: {type: string}
             dir: {$ref: "#/components/schemas/Folders"}
             colors: {type: array, items: {type: array, items: {type: integer}}}
+            map:
+              description: New numbers for classes, by class or as a list from class 0. Others keep theirs.
+              oneOf:
+                - {type: object, additionalProperties: {type: integer}}
+                - {type: array, items: {type: integer}}
         geometry: {type: string, description: "The image feature whose source size, scale and offset to give."}
     Image:
       type: object

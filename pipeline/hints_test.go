@@ -121,9 +121,9 @@ func TestHintsLeadIntoASplitsFolder(t *testing.T) {
 
 func TestHintsLeadToAListOfMasks(t *testing.T) {
 	w := newWorld(t)
-	w.examples("d", fields{"image": [][]byte{photo(2, 1, 0)}, "masks": [][]byte{greyPNG([]byte{0, 1})}})
-	const mask = `"mask": {"image": "image"}`
-	const listed = `{"files": "d", "features": {"image": {"image": {}}, "masks": {"shape": [-1], ` + mask + `}}}`
-	w.expectFeatures(w.follow(listed, `remove "shape"`, `"shape": [-1],`, ""), "masks", "[[[0 1]]]")
-	w.expectFeatures(w.follow(listed, `replace "mask" with ("image": \{.*?\})`, mask, "$1"), "masks", "[[[[[0] [1]]]]]")
+	masks := [][]byte{greyPNG([]byte{0, 1}), greyPNG([]byte{1, 0})}
+	w.examples("d", fields{"image": [][]byte{photo(2, 1, 0)}, "masks": masks})
+	const one = `{"files": "d", "features": {"image": {"image": {}}, "masks": {"mask": {"image": "image"}}}}`
+	w.expectFeatures(w.follow(one, `use ("shape": \[-1\])`, `"masks": {`, `"masks": {$1, `),
+		"masks", "[[[[0 1]] [[1 0]]]]")
 }

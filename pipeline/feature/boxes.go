@@ -6,6 +6,7 @@ import (
 
 	"batchwell/imaging"
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/spec"
 	"batchwell/pipeline/tensor"
 )
 
@@ -13,6 +14,8 @@ const (
 	// farOutside is where a normalized coordinate must be in pixels after all.
 	farOutside     = 4
 	boxCoordinates = len(imaging.Box{})
+	// roundingError, in pixels, keeps a box whose side is min_size but for the arithmetic.
+	roundingError = 1e-9
 )
 
 var boxFormats = map[string]imaging.BoxFormat{
@@ -27,10 +30,19 @@ var boxFormats = map[string]imaging.BoxFormat{
 type boxes struct {
 	*numbers
 	image  *images
-	format imaging.BoxFormat
+	served imaging.BoxForm
 	with   []*feature
 	// outside has the other lists, if a crop would leave one out of step that has a row for each box.
 	outside []outsideList
+}
+
+func formOf(form spec.BoxForm) imaging.BoxForm {
+	return imaging.BoxForm{Format: boxFormats[form.Format], Normalized: *form.Normalized}
+}
+
+// dropsBoxes is true for boxes of which a crop or min_size can leave some out.
+func (s *Set) dropsBoxes(f *feature) bool {
+	return f.Boxes.MinSize > 0 || s.followed(f).recipe.CanDropBoxes()
 }
 
 func compileBoxes(s *Set, f *feature) (kind, error) {
@@ -38,7 +50,7 @@ func compileBoxes(s *Set, f *feature) (kind, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &boxes{numbers: coordinates, image: s.followed(f), format: boxFormats[f.Boxes.Format]}
+	b := &boxes{numbers: coordinates, image: s.followed(f), served: formOf(f.Boxes.Served())}
 	for _, name := range f.Boxes.With {
 		other := s.byName[name]
 		if other.owner != nil {
@@ -49,75 +61,78 @@ func compileBoxes(s *Set, f *feature) (kind, error) {
 		other.owner = f
 		b.with = append(b.with, other)
 	}
-	if !b.image.recipe.CanDropBoxes() {
+	if !s.dropsBoxes(f) {
 		return b, nil
 	}
 	b.outside = s.listsOutside(f)
 	return b, b.checkCanDropRows()
 }
 
+// dropper names what can drop a box, for a message.
+func (b *boxes) dropper() string {
+	if b.image.recipe.CanDropBoxes() {
+		return "a transform of " + fault.Quote(b.Boxes.Image)
+	}
+	return "min_size"
+}
+
 func (b *boxes) checkCanDropRows() error {
 	if b.Boxes.With == nil {
-		return invalid("boxes.with is required, because a transform of %s can crop a box away",
-			fault.Quote(b.Boxes.Image)).
+		return invalid("boxes.with is required, because %s can drop a box", b.dropper()).
 			WithHint(`list the features that have a row for each box, such as "with": ["labels"], or write "with": []`)
 	}
 	for _, list := range append([]*feature{b.feature}, b.with...) {
 		if list.layout.Shape[0] != tensor.Varying {
-			return invalid("%s has the shape %v, but a transform can crop a box away, so its first axis must vary",
-				fault.Quote(list.layout.Name), list.layout.Shape).
+			return invalid("%s has the shape %v, but %s can drop a box, so its first axis must vary",
+				fault.Quote(list.layout.Name), list.layout.Shape, b.dropper()).
 				WithHint(`begin its "shape" with -1; "pad_to" keeps the batch's shape fixed`)
 		}
 	}
 	return nil
 }
 
-// store keeps the coordinates as float64 until they have been moved.
-func (b *boxes) store(x *Extractor, source int, dst []byte, stride int) error {
-	if bad := tensor.Float64.Cast(dst, stride, &x.part.Tensor); bad >= 0 {
-		return b.cannotHold(source, x.part.Show(bad))
-	}
-	return nil
-}
-
 func (b *boxes) extract(x *Extractor) error {
-	var dst []byte
-	exact, err := x.stack(b.feature, b, tensor.Float64.Size(), func(whole outline) (_ []byte, err error) {
-		dst, err = x.column(b.feature).Reserve(x.slot, whole.shape, nil)
-		if err != nil {
-			return nil, err
-		}
-		return x.buffers.Alloc(whole.shape.Elements() * tensor.Float64.Size())
-	})
+	exact, err := x.readExactly(b.numbers)
 	if err != nil {
 		return err
 	}
-	coordinates := tensor.View[float64](exact)
-	if err := b.move(x, coordinates); err != nil {
+	stored := b.storedForm(x)
+	if err := b.move(x, exact.values, stored); err != nil {
 		return err
 	}
 	if err := b.checkRows(x); err != nil {
 		return err
 	}
-	if err := b.cast(0, dst, b.DType.Size(), &tensor.Tensor{DType: tensor.Float64, Data: exact}); err != nil {
+	if err := b.moveColumns(x, exact.values); err != nil {
 		return err
 	}
-	if err := b.moveColumns(x, coordinates); err != nil {
+	for box := range slices.Chunk(exact.values, boxCoordinates) {
+		converted := imaging.Box(box).Convert(stored, b.served, b.image.plan(x).Size())
+		copy(box, converted[:])
+	}
+	if err := exact.serve(b.numbers); err != nil {
 		return err
 	}
 	b.dropCropped(x)
 	return nil
 }
 
+// storedForm goes by the files where they say. The spec then decides only the output.
+func (b *boxes) storedForm(x *Extractor) imaging.BoxForm {
+	if declared := x.declared[b.column]; declared != nil && declared.Boxes != nil {
+		return formOf(declared.Boxes.Stored())
+	}
+	return formOf(b.Boxes.Stored())
+}
+
 // move maps the coordinates in place, and marks in x.keep the boxes that are left.
-func (b *boxes) move(x *Extractor, coordinates []float64) error {
-	normalized := *b.Boxes.Normalized
+func (b *boxes) move(x *Extractor, coordinates []float64, form imaging.BoxForm) error {
 	for _, value := range coordinates {
 		if math.IsNaN(value) || math.IsInf(value, 0) {
 			return fault.Content("bad_box", "a box has the coordinate %v", value).
 				WithHint(`repair the record, or set "on_error": "skip"`)
 		}
-		if normalized && math.Abs(value) > farOutside {
+		if form.Normalized && math.Abs(value) > farOutside {
 			return fault.Content("bad_box", "expected normalized coordinates from 0 to 1, found %v", value).
 				WithHint(`if they are pixels, set "normalized": false`)
 		}
@@ -125,9 +140,11 @@ func (b *boxes) move(x *Extractor, coordinates []float64) error {
 	plan := b.image.plan(x)
 	x.keep = x.keep[:0]
 	for box := range slices.Chunk(coordinates, boxCoordinates) {
-		moved, kept := plan.MapBox(imaging.Box(box), b.format, normalized)
+		moved, kept := plan.MapBox(imaging.Box(box), form.Format, form.Normalized)
 		copy(box, moved[:])
-		x.keep = append(x.keep, kept)
+		sides := moved.Convert(form, imaging.BoxForm{Format: imaging.XYWH}, plan.Size())
+		tooSmall := b.Boxes.MinSize > 0 && min(sides[2], sides[3]) < b.Boxes.MinSize-roundingError
+		x.keep = append(x.keep, kept && !tooSmall)
 	}
 	return nil
 }

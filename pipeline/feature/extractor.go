@@ -10,6 +10,7 @@ import (
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/picture"
 	"batchwell/pipeline/record"
+	"batchwell/pipeline/spec"
 )
 
 // Extractor fills a batch's columns from records. It belongs to one goroutine.
@@ -27,6 +28,8 @@ type Extractor struct {
 	// cellRules and plans are by column. Only images have a plan.
 	cellRules []cellRule
 	plans     []*imaging.Plan
+	// declared has, by column, the feature by which the files say that its source is read, or nil.
+	declared []*spec.Feature
 
 	// The record at hand.
 	ctx    context.Context
@@ -46,6 +49,7 @@ type Extractor struct {
 	cells        cells
 	steps        []int
 	keep         []bool
+	views        []picture.View
 	abridged     []record.Value
 }
 
@@ -64,12 +68,26 @@ func (s *Set) NewExtractor(data record.Source, images *picture.Loader) (*Extract
 		images:    images,
 		buffers:   images.Buffers,
 		cellRules: make([]cellRule, len(s.features)),
+		declared:  make([]*spec.Feature, len(s.features)),
 		plans:     make([]*imaging.Plan, len(s.features)),
 	}
 	for _, f := range s.features {
+		x.declared[f.column] = f.declaredIn(schema)
 		x.cellRules[f.column] = newCellRule(f.Feature, schema)
 	}
 	return x, nil
+}
+
+func (f *feature) declaredIn(schema record.Schema) *spec.Feature {
+	if f.ImageName() == "" || len(f.From) != 1 {
+		return nil
+	}
+	for _, field := range schema.Fields {
+		if field.Key == f.From[0] {
+			return field.Feature
+		}
+	}
+	return nil
 }
 
 // Extract writes the loaded record at index loaded, which has this number, into a slot.
@@ -97,9 +115,11 @@ func (x *Extractor) fill(columns []batch.Column, slot int) error {
 	x.slot = slot
 	for _, f := range x.set.features {
 		if err := f.kind.extract(x); err != nil {
+			x.images.EndRecord(false)
 			return x.blame(f, err)
 		}
 	}
+	x.images.EndRecord(true)
 	return nil
 }
 

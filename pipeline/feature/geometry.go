@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"batchwell/pipeline/fault"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/tensor"
 )
@@ -15,6 +16,11 @@ type geometry struct {
 }
 
 func compileGeometry(s *Set, f *feature) (kind, error) {
+	if s.followed(f).recipe.Warps() {
+		return nil, invalid("%s can be rotated or sheared, which a scale and an offset cannot describe",
+			fault.Quote(f.Geometry)).
+			WithHint(`serve coordinates with "boxes" or "keypoints", which follow warps, and remove this feature`)
+	}
 	f.layout.Shape = tensor.Shape{geometrySize}
 	return &geometry{caster: newCaster(f), image: s.followed(f)}, nil
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"batchwell/imaging"
-	"batchwell/pipeline/order"
 	"batchwell/pipeline/picture"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
@@ -17,6 +16,8 @@ import (
 type images struct {
 	locator
 	recipe *imaging.Recipe
+	// views has the features that this one renders, itself first. It is nil for the others, and for a list.
+	views []*images
 }
 
 func compileImages(s *Set, f *feature) (kind, error) {
@@ -30,6 +31,9 @@ func compileImages(s *Set, f *feature) (kind, error) {
 	f.layout.Listed = len(f.Shape) == 1 && item.Varies()
 	for source := range f.From {
 		s.inlineImage[f.first+source] = m.finder == nil
+	}
+	if m.single() {
+		s.joinViews(m)
 	}
 	return m, nil
 }
@@ -63,29 +67,15 @@ func (m *images) appendShape(dst tensor.Shape, size image.Point) tensor.Shape {
 	return append(dst, size.Y, size.X, m.Image.Channels)
 }
 
-func (m *images) request(x *Extractor, encoded picture.Image, place func() ([]byte, error)) picture.Request {
-	return picture.Request{
-		Image:  encoded,
-		Recipe: m.recipe,
-		Draw:   order.Draw(x.Seed, x.Epoch, x.number, m.layout.Name),
-		Plan:   m.plan(x),
-		Place:  place,
-	}
-}
-
-// extract renders a feature's only image straight into its column, and several by way of x.part.
+// extract renders a list of images by way of x.part.
 func (m *images) extract(x *Extractor) error {
-	if len(m.Shape) > 0 || len(m.From) > 1 {
+	switch {
+	case !m.single():
 		return x.extractStacked(m.feature, m)
+	case m.views == nil:
+		return nil
 	}
-	encoded, err := m.only(x)
-	if err != nil {
-		return err
-	}
-	return x.images.Render(x.ctx, m.request(x, encoded, func() ([]byte, error) {
-		x.whole.shape = m.appendShape(x.whole.shape[:0], m.plan(x).Size())
-		return x.column(m.feature).Reserve(x.slot, x.whole.shape, nil)
-	}))
+	return m.renderViews(x)
 }
 
 func (m *images) read(x *Extractor, source int, v *record.Value) error {
@@ -100,7 +90,8 @@ func (m *images) read(x *Extractor, source int, v *record.Value) error {
 			pixels[i], err = x.buffers.Alloc(m.plan(x).Bytes())
 			return pixels[i], err
 		}
-		if err := x.images.Render(x.ctx, m.request(x, encoded, place)); err != nil {
+		x.views = append(x.views[:0], m.view(x, place))
+		if _, err := x.images.RenderViews(x.ctx, encoded, x.views); err != nil {
 			return err
 		}
 		p.items = m.appendShape(p.items, m.plan(x).Size())
@@ -131,7 +122,7 @@ func (m *images) length(x *Extractor) (uint32, error) {
 	if err != nil {
 		return 0, err
 	}
-	if err := x.images.Measure(x.ctx, m.request(x, encoded, nil)); err != nil {
+	if err := x.images.MeasureView(x.ctx, encoded, m.view(x, nil)); err != nil {
 		return 0, err
 	}
 	size := m.plan(x).Size()

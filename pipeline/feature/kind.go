@@ -29,13 +29,14 @@ var kinds = map[spec.Kind]struct {
 	// measured gives the simplest feature of the same length, or nil if the shape is always fixed.
 	measured func(*spec.Spec, *spec.Feature) *spec.Feature
 }{
-	spec.KindNumbers:  {valueStage, compileNumbers, measuredNumbers},
-	spec.KindLabels:   {valueStage, compileLabels, measuredLabels},
-	spec.KindText:     {valueStage, compileText, measuredValues},
-	spec.KindImage:    {imageStage, compileImages, measuredImages},
-	spec.KindMask:     {valueStage, compileMask, measuredMask},
-	spec.KindGeometry: {valueStage, compileGeometry, measuredGeometry},
-	spec.KindBoxes:    {boxStage, compileBoxes, measuredNumbers},
+	spec.KindNumbers:   {valueStage, compileNumbers, measuredNumbers},
+	spec.KindLabels:    {valueStage, compileLabels, measuredLabels},
+	spec.KindText:      {valueStage, compileText, measuredValues},
+	spec.KindImage:     {imageStage, compileImages, measuredImages},
+	spec.KindMask:      {valueStage, compileMask, measuredMask},
+	spec.KindGeometry:  {valueStage, compileGeometry, measuredGeometry},
+	spec.KindKeypoints: {valueStage, compileKeypoints, measuredNumbers},
+	spec.KindBoxes:     {boxStage, compileBoxes, measuredNumbers},
 }
 
 // feature is what all kinds have.

@@ -19,7 +19,7 @@ var (
 // outsideList is a list that no "with" names.
 type outsideList struct {
 	*feature
-	// named is true if its name says that it is of the same objects as the boxes.
+	// named is true if its name or its kind says that it is of the same objects as the boxes.
 	named bool
 }
 
@@ -27,7 +27,7 @@ type outsideList struct {
 func (s *Set) listsOutside(boxes *feature) (outside []outsideList) {
 	accounted := slices.Clone(boxes.Boxes.Without)
 	for _, other := range s.ofKind(spec.KindBoxes) {
-		if !s.followed(other).recipe.CanDropBoxes() {
+		if !s.dropsBoxes(other) {
 			return nil // They are in step with these.
 		}
 		accounted = append(accounted, other.layout.Name)
@@ -39,7 +39,8 @@ func (s *Set) listsOutside(boxes *feature) (outside []outsideList) {
 	}
 	for _, f := range s.features {
 		if len(f.Shape) > 0 && !slices.Contains(accounted, f.layout.Name) {
-			outside = append(outside, outsideList{f, slices.ContainsFunc(f.names(), pattern.MatchString)})
+			named := f.ImageName() == boxes.ImageName() || slices.ContainsFunc(f.names(), pattern.MatchString)
+			outside = append(outside, outsideList{f, named})
 		}
 	}
 	return outside
@@ -76,8 +77,8 @@ func (b *boxes) checkRows(x *Extractor) error {
 		return nil
 	}
 	return fault.New(fault.BadData, "misaligned",
-		"a crop of %s can drop a box, but not its row of %s, where there is one for each box",
-		fault.Quote(b.Boxes.Image), fault.List(strays)).
+		"%s can drop a box, but not its row of %s, where there is one for each box",
+		b.dropper(), fault.List(strays)).
 		WithHint(`add %s to boxes.with; a list that is to stay whole goes in boxes.without`, fault.List(strays))
 }
 

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
 
 	"batchwell/pipeline/fault"
@@ -15,15 +16,30 @@ type Boxes struct {
 	// With names the lists that have a row for each box, and Without those that are left as they are stored.
 	With    []string `json:"with,omitzero"`
 	Without []string `json:"without,omitempty"`
+	// To is nil if the boxes are served as Format and Normalized say.
+	To *BoxForm `json:"to,omitempty"`
+	// MinSize drops the boxes that have a side of fewer output pixels.
+	MinSize float64 `json:"min_size,omitempty"`
 }
 
-// Mask ties a feature of segmentation masks to an image feature.
-type Mask struct {
-	Image string            `json:"image"`
-	Dir   OneOrMore[string] `json:"dir,omitempty"`
-	// Colors lists the RGB value of each class, from class 0.
-	Colors [][]int `json:"colors,omitempty"`
+// BoxForm says what a box's four numbers are.
+type BoxForm struct {
+	Format     string `json:"format,omitempty"`
+	Normalized *bool  `json:"normalized,omitempty"`
 }
+
+// Stored is the form of the boxes in the data.
+func (b *Boxes) Stored() BoxForm { return BoxForm{Format: b.Format, Normalized: b.Normalized} }
+
+// Served is the form of the boxes in a batch.
+func (b *Boxes) Served() BoxForm {
+	if b.To != nil {
+		return *b.To
+	}
+	return b.Stored()
+}
+
+var boxFormats = []string{"xyxy", "yxyx", "xywh", "cxcywh"}
 
 type boxRules struct{ valueRules }
 
@@ -36,9 +52,16 @@ func (f boxRules) check(c *checker, path string) {
 	c.require(f.DType.IsFloat(), path+".dtype", "must be a float for boxes, which transforms scale", `use "float32"`)
 	c.require(f.Boxes.Format != "", path+".boxes.format", "is required",
 		`say which of "xyxy", "yxyx", "xywh" or "cxcywh" the data has`)
-	c.choose(path+".boxes.format", &f.Boxes.Format, "xyxy", "yxyx", "xywh", "cxcywh")
+	c.choose(path+".boxes.format", &f.Boxes.Format, boxFormats...)
 	c.require(f.Boxes.Normalized != nil, path+".boxes.normalized", "is required",
 		"write true for coordinates from 0 to 1, false for pixels")
+	if to := f.Boxes.To; to != nil {
+		to.Format = cmp.Or(to.Format, f.Boxes.Format)
+		to.Normalized = cmp.Or(to.Normalized, f.Boxes.Normalized)
+		c.choose(path+".boxes.to.format", &to.Format, boxFormats...)
+	}
+	c.require(f.Boxes.MinSize >= 0, path+".boxes.min_size", "cannot be negative",
+		"give the shortest side to keep, in pixels of the output")
 	shape := f.StackedShape(f.Shape)
 	c.require(len(shape) >= 1 && len(shape) <= 2 && shape[len(shape)-1] == 4, path,
 		"must have the shape [-1, 4] or [4] to hold boxes, not "+shape.String(),
@@ -46,10 +69,7 @@ func (f boxRules) check(c *checker, path string) {
 }
 
 func (f boxRules) checkLinks(c *checker, path string, s *Spec) {
-	if image := c.followed(path, f.follows(), s); image != nil {
-		c.require(!image.Truncate, path, `cannot follow an image that has "truncate"`,
-			"cut the image with a crop transform, which moves its boxes too")
-	}
+	c.followedWhole(path, f.follows(), s)
 	for _, name := range f.Boxes.With {
 		f.checkCompanion(c, path+".boxes.with", name, s)
 	}

@@ -34,13 +34,14 @@ type Feature struct {
 	Std        OneOrMore[float64] `json:"std,omitempty"`
 
 	// Separator splits a text value into a list.
-	Separator  string `json:"separator,omitempty"`
-	Raw        *Raw   `json:"raw,omitempty"`
-	Serialized bool   `json:"serialized,omitempty"`
-	Image      *Image `json:"image,omitempty"`
-	Boxes      *Boxes `json:"boxes,omitempty"`
-	Mask       *Mask  `json:"mask,omitempty"`
-	Geometry   string `json:"geometry,omitempty"`
+	Separator  string     `json:"separator,omitempty"`
+	Raw        *Raw       `json:"raw,omitempty"`
+	Serialized bool       `json:"serialized,omitempty"`
+	Image      *Image     `json:"image,omitempty"`
+	Boxes      *Boxes     `json:"boxes,omitempty"`
+	Mask       *Mask      `json:"mask,omitempty"`
+	Keypoints  *Keypoints `json:"keypoints,omitempty"`
+	Geometry   string     `json:"geometry,omitempty"`
 }
 
 // Raw says that a feature's bytes are little-endian values.
@@ -83,8 +84,8 @@ func (c *checker) keysFitKind(path string, f *Feature) {
 		"raw", "serialized")
 	exclude("image", "remove one of them, or make it a feature of its own",
 		append(values, "boxes", "mask", "geometry")...)
-	exclude("mask", `a "mask" is one image: remove "shape", or for a list of them replace "mask" with `+
-		`"image": {"channels": 1}, which follows no other image's transforms`, "shape")
+	exclude("keypoints", "make each a feature of its own", "image", "mask", "boxes", "geometry")
+	exclude("keypoints", "points are changed only by their image's transforms", "vocabulary", "offset", "mean", "std")
 	exclude("mask", "remove one of them: a mask's values are kept as they are",
 		append(values, "separator", "boxes", "geometry")...)
 	exclude("geometry", "geometry takes all it needs from its image",

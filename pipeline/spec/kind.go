@@ -1,10 +1,6 @@
 package spec
 
 import (
-	"encoding/json"
-	"fmt"
-	"slices"
-
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/tensor"
 )
@@ -22,6 +18,7 @@ const (
 	KindBoxes
 	KindMask
 	KindGeometry
+	KindKeypoints
 )
 
 // Kind tells a feature's kind from its keys. One whose dtype is still to be inferred counts as numbers.
@@ -33,6 +30,8 @@ func (f *Feature) Kind() Kind {
 		return KindMask
 	case f.Boxes != nil:
 		return KindBoxes
+	case f.Keypoints != nil:
+		return KindKeypoints
 	case f.Geometry != "":
 		return KindGeometry
 	case f.Vocabulary != nil:
@@ -70,6 +69,8 @@ func (f *Feature) rules() kindRules {
 		return maskRules{values}
 	case KindBoxes:
 		return boxRules{values}
+	case KindKeypoints:
+		return keypointRules{values}
 	case KindGeometry:
 		return geometryRules{values}
 	}
@@ -125,34 +126,6 @@ func (f imageRules) check(c *checker, path string) {
 
 func (f imageRules) dir() []string { return f.Image.Dir }
 
-type maskRules struct{ valueRules }
-
-func (f maskRules) impliedDType() tensor.DType { return tensor.Uint8 }
-
-func (f maskRules) check(c *checker, path string) {
-	c.sources(path, f.Feature)
-	c.require(!f.DType.IsText(), path+".dtype", "must be numeric for a mask",
-		`use "uint8", or "int32" for 16-bit masks`)
-	c.require(len(f.From) == 1, path+".from", "must name one source for a mask", "make each mask a feature of its own")
-	if f.Pad == nil && f.DType != tensor.Bool {
-		c.require(f.DType != tensor.Int8, path+".pad", "is 255 by default, which int8 cannot hold",
-			`set "pad" to -1, or use "uint8"`)
-		f.Pad = json.Number("255")
-	}
-	for i, color := range f.Mask.Colors {
-		c.require(isColor(color), fmt.Sprintf("%s.mask.colors[%d]", path, i),
-			"must be [red, green, blue], each from 0 to 255", "list one colour for each class, from class 0")
-	}
-}
-
-func isColor(levels []int) bool {
-	return len(levels) == 3 && slices.Min(levels) >= 0 && slices.Max(levels) <= 255
-}
-
-func (f maskRules) checkLinks(c *checker, path string, s *Spec) { c.followed(path, f.follows(), s) }
-func (f maskRules) dir() []string                               { return f.Mask.Dir }
-func (f maskRules) follows() string                             { return f.Mask.Image }
-
 type geometryRules struct{ valueRules }
 
 func (f geometryRules) impliedDType() tensor.DType { return tensor.Float32 }
@@ -173,4 +146,12 @@ func (c *checker) followed(path, name string, s *Spec) *Feature {
 			`name a feature that has "image" and no "shape"`)
 	}
 	return image
+}
+
+// followedWhole is followed for coordinates, which "truncate" would leave outside their image.
+func (c *checker) followedWhole(path, name string, s *Spec) {
+	if image := c.followed(path, name, s); image != nil {
+		c.require(!image.Truncate, path, `cannot follow an image that has "truncate"`,
+			"cut the image with a crop transform, which moves its boxes and keypoints too")
+	}
 }
