@@ -660,6 +660,15 @@ components:
         records: {type: integer, format: int64}
         outputs: {$ref: "#/components/schemas/Outputs"}
         vocabularies: {$ref: "#/components/schemas/Vocabularies"}
+        statistics:
+          description: What each feature with `standardize` found, with a value for each of its sources.
+          type: object
+          additionalProperties:
+            type: object
+            required: [mean, std]
+            properties:
+              mean: {type: array, items: {type: number}}
+              std: {type: array, items: {type: number}}
         format: {$ref: "#/components/schemas/Format"}
         files: {type: integer, description: How many files the patterns match.}
         parts:
@@ -934,6 +943,17 @@ components:
         max_length: {type: integer, minimum: 1, description: "Cuts the list, leaving room for append."}
         append: {description: "A value, or a list of them, added to the list's end."}
         vocabulary: {$ref: "#/components/schemas/Vocabulary"}
+        hash: {type: integer, minimum: 1, description: "A number of buckets, as in tf.strings.to_hash_bucket_fast."}
+        standardize:
+          description: The records whose mean and std apply.
+          type: object
+          required: [files]
+          additionalProperties: false
+          properties:
+            files: {$ref: "#/components/schemas/Strings"}
+            split: {$ref: "#/components/schemas/Split"}
+            split_by: {$ref: "#/components/schemas/Key"}
+            where: {$ref: "#/components/schemas/Where"}
         unknown: {type: integer, description: The id of a value that the vocabulary lacks.}
         offset: {$ref: "#/components/schemas/Numbers"}
         mean: {$ref: "#/components/schemas/Numbers"}
@@ -1134,11 +1154,17 @@ components:
     Vocabulary:
       anyOf:
         - {type: array, items: {type: string}}
+        - {type: array, items: {type: integer}}
         - {type: object, additionalProperties: {type: integer}}
         - type: object
           required: [files]
           properties:
             files: {$ref: "#/components/schemas/Strings"}
+            split: {$ref: "#/components/schemas/Split"}
+            split_by: {$ref: "#/components/schemas/Key"}
+            where: {$ref: "#/components/schemas/Where"}
+            min_count: {type: integer, minimum: 1, description: Leaves out values that occur less often.}
+            max_size: {type: integer, minimum: 1, description: Keeps the most frequent values.}
     Vocabularies:
       description: Each feature's names in id order, or their ids by name.
       type: object

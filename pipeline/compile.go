@@ -19,6 +19,7 @@ import (
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/storage"
 	"batchwell/pipeline/stream"
+	"batchwell/pipeline/where"
 )
 
 // compiler makes a plan, stage by stage.
@@ -42,7 +43,9 @@ type compiler struct {
 	columns      []*column.Column
 	afterColumns []func() error
 	// collected has the values of each vocabulary that names files.
-	collected map[string][]string
+	collected map[string]spec.Vocabulary
+	// expression is nil without "where".
+	expression *where.Expression
 }
 
 func (e *Engine) compile(ctx context.Context, b *keep.Build, s *spec.Spec, files *selections) (*outcome, error) {
@@ -53,12 +56,14 @@ func (e *Engine) compile(ctx context.Context, b *keep.Build, s *spec.Spec, files
 	c.scanner = stream.Scanner{Resources: e.resources}
 	c.scanner.Progress = func(done, total int64) { b.Report(done, total, "records") }
 	stages := []func() error{
+		c.parseFilter,
 		c.index,
 		c.inferFeatures,
 		c.chargeSpec,
 		c.findImageFolders,
-		c.collectVocabularies,
+		c.learn,
 		c.split,
+		c.filter,
 		c.measure,
 		c.balance,
 		c.fillColumns,
@@ -186,6 +191,8 @@ func (c *compiler) fillColumns() error {
 			return err
 		}
 	}
+	c.columns = nil
+	c.afterColumns = nil
 	return nil
 }
 
@@ -197,7 +204,7 @@ func (c *compiler) environment() feature.Environment {
 
 func (c *compiler) compileFeatures() (err error) {
 	c.plan.ID = c.plan.Spec.ID()
-	c.plan.Features, err = feature.Compile(c.plan.Spec, c.environment())
+	c.plan.Features, err = feature.Compile(c.standardized(), c.environment())
 	c.publishVocabularies()
 	return err
 }

@@ -23,12 +23,13 @@ type Dataset struct {
 // Description says what a dataset serves.
 type Description struct {
 	// Spec has its defaults filled in and its features inferred.
-	Spec         *spec.Spec                 `json:"spec"`
-	Records      int64                      `json:"records"`
-	Outputs      map[string]batch.Output    `json:"outputs"`
-	Vocabularies map[string]spec.Vocabulary `json:"vocabularies,omitempty"`
-	Format       string                     `json:"format"`
-	Files        int                        `json:"files"`
+	Spec         *spec.Spec                   `json:"spec"`
+	Records      int64                        `json:"records"`
+	Outputs      map[string]batch.Output      `json:"outputs"`
+	Vocabularies map[string]spec.Vocabulary   `json:"vocabularies,omitempty"`
+	Statistics   map[string]stream.Statistics `json:"statistics,omitempty"`
+	Format       string                       `json:"format"`
+	Files        int                          `json:"files"`
 	// Parts describes each part of a mix, by its number in batches.
 	Parts    []PartDescription `json:"parts,omitempty"`
 	Warnings []string          `json:"warnings,omitempty"`
@@ -46,7 +47,7 @@ func (d *Dataset) Describe() Description {
 	return Description{
 		Spec: p.Spec, Records: p.Order.Len(), Outputs: p.Outputs(), Vocabularies: p.Vocabularies,
 		Format: source.Format, Files: source.Files, Parts: d.hold.Value.parts, Warnings: p.Warnings,
-		Cache: p.Images.Use(),
+		Statistics: p.Statistics, Cache: p.Images.Use(),
 	}
 }
 

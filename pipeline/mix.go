@@ -81,6 +81,7 @@ func addPart(mix, part *stream.Plan, given *spec.Spec) error {
 		mix.Spec.Batch = part.Spec.Batch
 		if given.Mix[0].Features == nil {
 			mix.Spec.Features = part.Spec.Features
+			mix.Statistics = part.Statistics
 		}
 	} else if err := checkSameOutputs(mix.Parts[0], part, given.OfPart(number)); err != nil {
 		return err

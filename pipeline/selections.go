@@ -49,11 +49,11 @@ func (e *Engine) selectFiles(ctx context.Context, s *spec.Spec) (*selections, er
 		return files, err
 	}
 	for _, name := range s.Names() {
-		vocabulary := s.Features[name].Vocabulary
-		if vocabulary == nil || vocabulary.Files == nil {
+		population := s.Features[name].Population()
+		if population == nil {
 			continue
 		}
-		if err := files.add(ctx, e.lister, vocabulary.Files); err != nil {
+		if err := files.add(ctx, e.lister, population.Files); err != nil {
 			return files, fault.From(err).At(fault.Place{Feature: name})
 		}
 	}

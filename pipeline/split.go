@@ -42,9 +42,9 @@ func (c *compiler) split() (err error) {
 	}
 	data.Fingerprint = fingerprintWith(data.Fingerprint, share, by)
 	if by == nil {
-		data.Subset = order.SplitShare(data.Records, share[0], share[1])
+		data.Subset = order.SplitShare(data.Records, share...)
 	} else {
-		c.splitBy(*by, share[0], share[1])
+		c.splitBy(*by, share)
 	}
 	return nil
 }
@@ -122,13 +122,13 @@ func (c *compiler) askHashes(key spec.Key, take func(number int64, hash uint64) 
 	})
 }
 
-func (c *compiler) splitBy(key spec.Key, from, to float64) {
+func (c *compiler) splitBy(key spec.Key, share spec.Shares) {
 	members := order.NewSubset(c.plan.Order.Records)
 	absent := order.SplitHash(nil)
 	found := c.plan.Order.Records == 0 || c.plan.Source.Schema().Fields != nil
 	c.askHashes(key, func(number int64, hash uint64) error {
 		found = found || hash != absent
-		if order.InShare(hash, from, to) {
+		if order.InShare(hash, share...) {
 			members.Add(number)
 		}
 		return nil

@@ -110,8 +110,8 @@ func mapPaths(s *spec.Spec, replace func(string) string) {
 		features = slices.AppendSeq(features, maps.Values(part.Features))
 	}
 	for _, feature := range features {
-		if feature.Vocabulary != nil {
-			all(feature.Vocabulary.Files)
+		if population := feature.Population(); population != nil {
+			all(population.Files)
 		}
 		all(feature.Dir())
 	}

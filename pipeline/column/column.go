@@ -5,9 +5,6 @@ package column
 
 import (
 	"encoding/binary"
-	"iter"
-	"maps"
-	"slices"
 	"sync"
 
 	"batchwell/pipeline/memory"
@@ -15,21 +12,25 @@ import (
 	"batchwell/pipeline/stream"
 )
 
-// entryOverhead is about what a set takes for a text, beyond its bytes.
-const entryOverhead = 64
-
-// Column is a number for each record, or the distinct texts of them all.
+// Column is a number for each record, or a summary of them all.
 type Column struct {
 	// Key says all that decides the values, beside the records, and has a version.
 	// A column with no key is not stored.
 	Key string
-	// Width is the bytes of each record's number, or 0 for texts.
-	Width int
-	Bind  Bind
+	// Width is the bytes of each record's number. NewSummary stands in its place.
+	Width      int
+	NewSummary func(*memory.Arena) (Summary, error)
+	Bind       Bind
 	// Waits is true if Derive reads files or takes a worker itself.
 	Waits bool
-	// Take gets the values of each segment, whose first record is first: numbers, little-endian, or what Texts reads.
+	// Take gets the values of each segment, whose first record is first: numbers, little-endian, or an encoded summary.
 	Take func(first int64, values []byte) error
+}
+
+// Summary sums up the records of a segment.
+type Summary interface {
+	// Encode must not depend on the order in which the records came.
+	Encode() []byte
 }
 
 // Bind runs once for each goroutine of the pass. It makes one Reader from source, which the pass loads.
@@ -40,13 +41,24 @@ type Derive func(loaded int, number int64, draft *Draft) error
 
 // Draft collects one segment of a column. It is safe for concurrent use.
 type Draft struct {
-	first   int64
-	width   int
+	first int64
+	width int
+	// Beside a summary, numbers marks the records that it holds.
 	numbers []byte
 
-	memory *memory.Arena
-	mu     sync.RWMutex
-	texts  map[string]struct{}
+	mu      sync.Mutex
+	summary Summary
+}
+
+func (c *Column) newDraft(s segment, arena *memory.Arena) (draft *Draft, err error) {
+	draft = &Draft{first: s.first, width: max(c.Width, 1)}
+	draft.numbers, err = arena.Alloc(int(s.end-s.first) * draft.width)
+	if err != nil || c.NewSummary == nil {
+		return draft, err
+	}
+	clear(draft.numbers)
+	draft.summary, err = c.NewSummary(arena)
+	return draft, err
 }
 
 // Set gives a record its number. Every record needs one.
@@ -56,46 +68,24 @@ func (d *Draft) Set(number int64, value uint64) {
 	copy(d.numbers[(number-d.first)*int64(d.width):], whole[:d.width])
 }
 
-// Add notes a text, and gives the number of distinct ones so far.
-func (d *Draft) Add(text []byte) (count int, err error) {
-	d.mu.RLock()
-	_, known := d.texts[string(text)]
-	count = len(d.texts)
-	d.mu.RUnlock()
-	if known {
-		return count, nil
-	}
-	if err := d.memory.Charge(2*int64(len(text)) + entryOverhead); err != nil {
-		return count, err
-	}
+// Add puts a record into the summary, once however often it is visited. If add fails, it must have added nothing.
+func (d *Draft) Add(number int64, add func(Summary) error) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.texts[string(text)] = struct{}{}
-	return len(d.texts), nil
+	added := &d.numbers[number-d.first]
+	if *added != 0 {
+		return nil
+	}
+	if err := add(d.summary); err != nil {
+		return err
+	}
+	*added = 1
+	return nil
 }
 
 func (d *Draft) encode() []byte {
-	if d.width > 0 {
-		return d.numbers
+	if d.summary != nil {
+		return d.summary.Encode()
 	}
-	var encoded []byte
-	for _, text := range slices.Sorted(maps.Keys(d.texts)) {
-		encoded = binary.AppendUvarint(encoded, uint64(len(text)))
-		encoded = append(encoded, text...)
-	}
-	return encoded
-}
-
-// Texts yields each text of a segment's values.
-func Texts(values []byte) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		for len(values) > 0 {
-			size, start := binary.Uvarint(values)
-			end := start + int(size)
-			if !yield(values[start:end]) {
-				return
-			}
-			values = values[end:]
-		}
-	}
+	return d.numbers
 }

@@ -115,13 +115,12 @@ func fill(t *testing.T, filler Filler, source *counting, textKey string) (texts 
 		_, err := binary.Decode(values, binary.LittleEndian, digits[first:][:len(values)/2])
 		return err
 	}
-	distinct := &Column{Key: "texts 1 " + textKey}
-	distinct.Bind = binding(textKey, func(_ int64, text []byte, draft *Draft) error {
-		_, err := draft.Add(text)
-		return err
+	distinct := &Column{Key: "texts 1 " + textKey, NewSummary: NewCounts}
+	distinct.Bind = binding(textKey, func(number int64, text []byte, draft *Draft) error {
+		return draft.Add(number, func(counts Summary) error { return counts.(*Counts).Add([][]byte{text}) })
 	})
 	distinct.Take = func(_ int64, values []byte) error {
-		for text := range Texts(values) {
+		for text := range ReadCounts(values) {
 			texts = append(texts, string(text))
 		}
 		return nil

@@ -108,12 +108,10 @@ func (g *gap) newDrafts(arena *memory.Arena) ([][]*Draft, error) {
 	drafts := make([][]*Draft, len(g.segments))
 	for i, s := range g.segments {
 		for _, c := range g.columns {
-			numbers, err := arena.Alloc(int(s.end-s.first) * c.Width)
+			draft, err := c.newDraft(s, arena)
 			if err != nil {
 				return nil, err
 			}
-			draft := &Draft{first: s.first, width: c.Width, numbers: numbers, memory: arena}
-			draft.texts = map[string]struct{}{}
 			drafts[i] = append(drafts[i], draft)
 		}
 	}

@@ -31,6 +31,11 @@ type cellRule struct {
 	dtype tensor.DType
 	// needsSeparator is true if a cell of several words could be one item or several.
 	needsSeparator bool
+
+	// classes has, for each source of labels, the names that its integers stand for, or nil.
+	classes []map[int64][]byte
+	// digits is room for one integer's key.
+	digits [maxDigits]byte
 }
 
 func newCellRule(f *spec.Feature, schema record.Schema) cellRule {
@@ -47,8 +52,9 @@ func newCellRule(f *spec.Feature, schema record.Schema) cellRule {
 		return r
 	}
 	r.dtype = tensor.String
+	r.classes = classesOf(f, schema)
 	r.emptyIsMissing = f.Shape.Varies() || schema.Table && f.Default != nil
-	r.servesEmpty = kind == spec.KindText || f.Unknown != nil
+	r.servesEmpty = kind == spec.KindText || f.Unknown != nil || f.Hash != nil
 	holdsWords := kind == spec.KindLabels || schema.Table && f.DType == tensor.String
 	holdsSeveral := cellShape.Varies() || cellShape.Elements() > 1
 	r.splits = f.Separator != "" || holdsSeveral && (holdsWords || f.Dir() != nil)

@@ -34,7 +34,7 @@ type Set struct {
 type Environment struct {
 	Limits limit.Set
 	// Vocabularies has the values of each feature whose vocabulary names files.
-	Vocabularies map[string][]string
+	Vocabularies map[string]spec.Vocabulary
 	// Finder gives the finder for a "dir".
 	Finder func(dirs []string) (Finder, error)
 }

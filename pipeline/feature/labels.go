@@ -6,36 +6,46 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/dgryski/go-farm"
+
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/tensor"
 )
 
-// labels serves the ids that a vocabulary gives to strings.
+// labels serves the ids that a vocabulary or a hash gives to strings and integers.
 type labels struct {
 	caster
-	// ids is empty when only lengths are wanted.
+	// ids is empty with a hash, and when only lengths are wanted.
 	ids map[string]int64
 	// scalar is true if putScalars applies.
 	scalar bool
 }
 
 func compileLabels(s *Set, f *feature) (kind, error) {
-	l := &labels{caster: newCaster(f), ids: f.Vocabulary.IDs}
+	l := &labels{caster: newCaster(f)}
 	l.scalar = len(f.Shape) == 0 && !f.Serialized && l.offsets == nil && l.mean == nil
-	if l.ids == nil {
-		l.ids = map[string]int64{}
-		for id, key := range slices.Concat(f.Vocabulary.List, s.env.Vocabularies[f.layout.Name]) {
-			l.ids[key] = int64(id)
+	switch {
+	case f.Hash != nil:
+		if !f.DType.PutInt(make([]byte, widestSize), *f.Hash-1) {
+			return nil, invalid("%v cannot hold the ids of %d buckets", f.DType, *f.Hash).
+				WithHint(`set "dtype" to "int64"`)
 		}
+	case f.Vocabulary.Files != nil:
+		collected := s.env.Vocabularies[f.layout.Name]
+		l.ids = maps.Collect(collected.All())
+	case f.Vocabulary.IDs != nil:
+		l.ids = f.Vocabulary.IDs
+	default:
+		l.ids = maps.Collect(f.Vocabulary.All())
 	}
 	return l, f.compileLiterals(tensor.String, l.parseDefault, l.parseAppended)
 }
 
 func measuredLabels(s *spec.Spec, f *spec.Feature) *spec.Feature {
 	measured := measuredNumbers(s, f)
-	measured.Vocabulary = &spec.Vocabulary{}
+	measured.Vocabulary = &spec.Vocabulary{Integers: f.Hash != nil || f.Vocabulary.Integers}
 	measured.Unknown = new(int64)
 	return measured
 }
@@ -87,12 +97,13 @@ func (l *labels) length(x *Extractor) (uint32, error) { return x.stackedLength(l
 
 func (l *labels) read(x *Extractor, source int, v *record.Value) error {
 	v, err := x.opened(v)
-	if err != nil {
-		return err
-	}
-	if l.Serialized {
+	switch {
+	case err != nil:
+	case l.Serialized:
 		err = x.readSerialized(l.feature, source, v, true)
-	} else {
+	case holdsIntegers(v):
+		err = x.readIntegerKeys(l.feature, source, v)
+	default:
 		err = x.readStrings(l.feature, source, v, l.lists)
 	}
 	if err != nil {
@@ -106,7 +117,7 @@ func (l *labels) read(x *Extractor, source int, v *record.Value) error {
 
 func (l *labels) lists(key []byte) bool {
 	_, listed := l.ids[string(key)]
-	return listed || len(l.ids) == 0
+	return listed || len(l.ids) == 0 && l.Hash == nil
 }
 
 // number replaces the strings of x.part with their ids.
@@ -139,6 +150,9 @@ func (l *labels) number(x *Extractor, areCells bool) (err error) {
 
 // lookUp tries a cell as it is, since a listed key may have spaces of its own, and then trimmed.
 func (l *labels) lookUp(key []byte, isCell bool) (id int64, known bool) {
+	if l.Hash != nil {
+		return l.bucket(key, isCell), true
+	}
 	id, known = l.ids[string(key)]
 	if !known && isCell {
 		id, known = l.ids[string(bytes.TrimSpace(key))]
@@ -147,6 +161,14 @@ func (l *labels) lookUp(key []byte, isCell bool) (id int64, known bool) {
 		return *l.Unknown, true
 	}
 	return id, known
+}
+
+// bucket is what tf.strings.to_hash_bucket_fast gives.
+func (l *labels) bucket(key []byte, isCell bool) int64 {
+	if isCell {
+		key = bytes.TrimSpace(key)
+	}
+	return int64(farm.Fingerprint64(key) % uint64(*l.Hash))
 }
 
 func (l *labels) notInVocabulary(key []byte) *fault.Error {

@@ -70,13 +70,21 @@ func (l *labels) putScalars(x *Extractor) bool {
 	fields := x.fieldsOf(l.feature)
 	for i := range fields {
 		v := &fields[i]
-		if v.Kind != record.Text && v.Kind != record.Bytes || len(v.Bytes) != 1 || !isPlain(v) {
+		if v.Len() != 1 || !isPlain(v) {
 			return false
 		}
-		if v.Kind == record.Text && rule.isMissing(v.Notation, v.Bytes[0]) {
+		var key []byte
+		switch {
+		case holdsIntegers(v):
+			integer := v.Tensor()
+			key = rule.integerKey(rule.digits[:0], i, integer.Int(0))
+		case v.Kind == record.Bytes, v.Kind == record.Text && !rule.isMissing(v.Notation, v.Bytes[0]):
+			key = v.Bytes[0]
+		}
+		if key == nil {
 			return false
 		}
-		id, known := l.lookUp(v.Bytes[0], v.Kind == record.Text)
+		id, known := l.lookUp(key, v.Kind == record.Text)
 		if !known || !l.DType.PutInt(dst[i*l.DType.Size():], id) {
 			return false
 		}

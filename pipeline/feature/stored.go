@@ -44,7 +44,7 @@ func (x *Extractor) join(pieces [][]byte) ([]byte, error) {
 var wantedBy = map[spec.Kind]string{
 	spec.KindImage:  "an image",
 	spec.KindMask:   "an image",
-	spec.KindLabels: "strings for the vocabulary",
+	spec.KindLabels: "strings or integers to give ids to",
 }
 
 func (f *feature) wrongKind(source int, v *record.Value) error {

@@ -64,15 +64,16 @@ func TestCollectedKeysAreThoseThatAreLookedUp(t *testing.T) {
 		{typed(fields{"v": marked}), `"separator": "|", "default": -1`, `["a" "b"]`},
 		{typed(fields{"v": withNull(stringsOf(" a", "x"), 1)}), `"shape": [-1], "default": -1`, `[" a"]`},
 		{groups(fields{"v": rowsOf("a b,,c")}), `"shape": [-1]`, `["a b" "c"]`},
+		{typed(fields{"v": intsOf(7, 0, -3, 0)}), `"shape": [-1], "trim": 0`, `["7" "0" "-3"]`},
 		{groups(fields{"v": rowsOf(",a")}), `"shape": []`, `["a"]`},
 	} {
 		x := newFixture(t, c.source)
 		f := x.specOf(v(c.keys + `, "vocabulary": {"files": "d"}`)).Features["v"]
 		var keys [][]byte
 		for _, values := range c.source.records {
-			var err error
-			keys, err = AppendKeys(keys, f, c.source.schema, new(values["v"]))
+			own, _, err := NewKeys(f, c.source.schema).Of(0, new(values["v"]))
 			x.must(err)
+			keys = append(keys, own...)
 		}
 		if got := fmt.Sprintf("%q", keys); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.keys, got, c.want)
@@ -88,7 +89,7 @@ func TestCollectedKeysAreThoseThatAreLookedUp(t *testing.T) {
 
 func TestCollectingRefusesWordsWithoutASeparator(t *testing.T) {
 	f := newFixture(t, nil).specOf(v(`"shape": [-1], "vocabulary": {"files": "d"}`)).Features["v"]
-	_, err := AppendKeys(nil, f, record.Schema{Table: true}, new(cellsOf("haze road")))
+	_, _, err := NewKeys(f, record.Schema{Table: true}).Of(0, new(cellsOf("haze road")))
 	if err == nil || fault.From(err).Code != "needs_separator" || fault.From(err).Skippable {
 		t.Errorf("got %v", err)
 	}

@@ -50,6 +50,7 @@ type Set struct {
 	Body, Features, Transforms, Files, Record, CSVField, Pixels, Scans,
 	BatchSize, BatchBytes, Vocabulary, Inflated, Streams, Datasets Limit
 	Nesting, Page, Kernel, Sizes Limit
+	WhereCost                    Limit
 }
 
 // Defaults returns limits set above what real datasets need.
@@ -70,6 +71,7 @@ func Defaults() Set {
 		BatchSize:  Limit{1 << 20, "the number of records in a batch", "max-batch-size", false},
 		BatchBytes: Limit{2 << 30, "a batch's size", "max-batch-bytes", true},
 		Vocabulary: Limit{1_000_000, "the number of values in a vocabulary", "max-vocabulary", false},
+		WhereCost:  Limit{1_000_000, "the steps of a where for one record", "max-where-cost", false},
 		Inflated:   Limit{64 << 30, "the size of inflated copies", "max-inflated", true},
 		Streams:    Limit{1024, "the number of open streams", "max-streams", false},
 		Datasets:   Limit{10_000, "the number of registered datasets", "max-datasets", false},
@@ -81,6 +83,6 @@ func (s *Set) All() []*Limit {
 	return []*Limit{
 		&s.Body, &s.Features, &s.Transforms, &s.Files, &s.Record, &s.CSVField, &s.Pixels, &s.Scans,
 		&s.BatchSize, &s.BatchBytes, &s.Vocabulary, &s.Inflated, &s.Streams, &s.Datasets,
-		&s.Nesting, &s.Page, &s.Kernel, &s.Sizes,
+		&s.Nesting, &s.Page, &s.WhereCost, &s.Kernel, &s.Sizes,
 	}
 }

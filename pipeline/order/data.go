@@ -36,7 +36,7 @@ type Data struct {
 	Fingerprint [16]byte
 	// Checksum covers as much of the files' content as indexing saw.
 	Checksum [16]byte
-	// Vocabularies covers the id of every class, and is 0 if there are none.
+	// Vocabularies covers the id of every class and the statistics that standardize found. It is 0 if there are none.
 	Vocabularies int64
 	// Misread is the upgrade step if a version 1 cursor points into another reading of the files.
 	Misread string

@@ -46,14 +46,14 @@ func checkData(c, fresh cursor, misread string) error {
 			WithHint("%s", misread)
 	case c.files != fresh.files:
 		return changed("the cursor was made for other data: " +
-			"the files' names, sizes or contents, the record count or the split differ").
-			WithHint("restore the files and the spec's files and split, or " + startAgain)
+			"the files' names, sizes or contents, the record count, the split or the filter differ").
+			WithHint("restore the files and the spec's files, split and where, or " + startAgain)
 	case c.version > 1 && c.content != fresh.content:
 		return changed("the cursor was made for other data: a file has been edited, though its size is the same").
 			WithHint("restore the files, or " + startAgain)
 	case c.vocabularies != fresh.vocabularies && c.vocabularies != 0 && fresh.vocabularies != 0:
-		return changed("the cursor was made with other vocabularies, so classes would get other ids").
-			WithHint(`write "vocabulary" as the list that training began with, or restore its files`)
+		return changed("the cursor was made with other vocabularies or statistics, so served values would change").
+			WithHint(`write "vocabulary" as the list that training began with, or restore the files it names`)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package order
 import (
 	"math"
 	"math/bits"
+	"sort"
 
 	"github.com/zeebo/xxh3"
 )
@@ -22,11 +23,13 @@ type Subset struct {
 	digest uint64
 }
 
-// SplitShare picks the records whose place in a fixed shuffle of all n lies in
-// [lo, hi) of it. Shares that meet have no record in common and miss none.
-func SplitShare(n int64, lo, hi float64) *Subset {
-	from := int64(math.Round(lo * float64(n)))
-	to := int64(math.Round(hi * float64(n)))
+// SplitShare picks the records whose place in a fixed shuffle of all n lies in one of some shares of it.
+// bounds has where each begins and ends, in order. Shares that meet have no record in common and miss none.
+func SplitShare(n int64, bounds ...float64) *Subset {
+	edges := make([]int64, len(bounds))
+	for i, bound := range bounds {
+		edges[i] = int64(math.Round(bound * float64(n)))
+	}
 	builder := NewSubset(n)
 	shuffle := permutation{n, derive(forSplit, n)}
 	places := make([]int64, 0, 64)
@@ -35,7 +38,7 @@ func SplitShare(n int64, lo, hi float64) *Subset {
 		places = appendRange(places[:0], first, min(first+64, n))
 		shuffle.apply(places)
 		for bit, place := range places {
-			if place >= from && place < to {
+			if isInside(place, edges) {
 				builder.words[word] |= 1 << bit
 			}
 		}
@@ -46,10 +49,12 @@ func SplitShare(n int64, lo, hi float64) *Subset {
 // SplitHash decides the side of the records that have a value, whatever else the data holds.
 func SplitHash(value []byte) uint64 { return xxh3.Hash(value) }
 
-// InShare says whether a SplitHash falls into [lo, hi).
-func InShare(hash uint64, lo, hi float64) bool {
-	place := float64(hash>>11) / (1 << 53)
-	return place >= lo && place < hi
+// InShare says whether a SplitHash falls into one of the shares that bounds has, as for SplitShare.
+func InShare(hash uint64, bounds ...float64) bool { return isInside(float64(hash>>11)/(1<<53), bounds) }
+
+// isInside is true if an odd number of the sorted edges are at or below place.
+func isInside[T int64 | float64](place T, edges []T) bool {
+	return sort.Search(len(edges), func(i int) bool { return edges[i] > place })%2 == 1
 }
 
 // SubsetBytes bounds the memory of a subset of n records.
@@ -65,6 +70,16 @@ func NewSubset(n int64) *SubsetBuilder {
 
 // Add makes record a member.
 func (b *SubsetBuilder) Add(record int64) { b.words[record/64] |= 1 << (record % 64) }
+
+// Within drops the members that other lacks. A nil subset has all records.
+func (b *SubsetBuilder) Within(other *Subset) *SubsetBuilder {
+	if other != nil {
+		for i, word := range other.words {
+			b.words[i] &= word
+		}
+	}
+	return b
+}
 
 // Build ends the builder's use.
 func (b *SubsetBuilder) Build() *Subset {
@@ -85,18 +100,24 @@ func (b *SubsetBuilder) Build() *Subset {
 	return s
 }
 
+// Has is true for a member.
+func (s *Subset) Has(record int64) bool { return s.words[record/64]>>(record%64)&1 == 1 }
+
+// Digest differs between subsets with other members.
+func (s *Subset) Digest() uint64 { return s.digest }
+
 // Len counts the members, in any epoch.
 func (s *Subset) Len(int64) int64 { return s.ranks[len(s.ranks)-1] }
 
 // Append implements Order: members come in the order of their numbers.
 func (s *Subset) Append(slots *Slots, _ int64, positions []int64) {
 	for _, rank := range positions {
-		slots.Records = append(slots.Records, s.member(rank))
+		slots.Records = append(slots.Records, s.Member(rank))
 	}
 }
 
-// member returns the record that has rank members before it.
-func (s *Subset) member(rank int64) int64 {
+// Member returns the record that has rank members before it.
+func (s *Subset) Member(rank int64) int64 {
 	block := int(s.hints[rank/membersPerHint])
 	last := int(s.hints[rank/membersPerHint+1])
 	for block < last {

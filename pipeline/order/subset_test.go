@@ -8,12 +8,12 @@ import (
 	"pgregory.net/rapid"
 )
 
-func (s *Subset) has(record int64) bool { return s == nil || s.words[record/64]>>(record%64)&1 == 1 }
+func (s *Subset) has(record int64) bool { return s == nil || s.Has(record) }
 
 func members(s *Subset) []int64 {
 	var records []int64
 	for rank := range s.Len(0) {
-		records = append(records, s.member(rank))
+		records = append(records, s.Member(rank))
 	}
 	return records
 }

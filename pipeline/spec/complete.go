@@ -23,7 +23,6 @@ func (s *Spec) Complete(limits limit.Set) error {
 		c.csv(s.CSV)
 		c.tokens(s)
 		c.split(s)
-		c.where(s)
 	}
 	c.epochSize(s)
 	c.onError(s)

@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 
-	"batchwell/pipeline/fault"
 	"batchwell/pipeline/tensor"
 )
 
@@ -32,6 +31,10 @@ type Feature struct {
 	Offset     OneOrMore[int64]   `json:"offset,omitempty"`
 	Mean       OneOrMore[float64] `json:"mean,omitempty"`
 	Std        OneOrMore[float64] `json:"std,omitempty"`
+	// Hash is a number of buckets, which stand in place of a vocabulary.
+	Hash *int64 `json:"hash,omitempty"`
+	// Standardize stands in place of Mean and Std.
+	Standardize *Population `json:"standardize,omitempty"`
 
 	// Separator splits a text value into a list.
 	Separator  string     `json:"separator,omitempty"`
@@ -92,9 +95,13 @@ func (c *checker) keysFitKind(path string, f *Feature) {
 		append(values, "from", "shape", "separator", "pad", "pad_to", "truncate", "boxes")...)
 	exclude("boxes", "box coordinates are changed only by their image's transforms", "vocabulary", "offset", "mean",
 		"std")
-	for _, kind := range []string{"image", "mask", "boxes", "geometry"} {
+	for _, kind := range []string{"image", "mask", "boxes", "keypoints", "geometry"} {
 		exclude(kind, "remove it: it applies only to lists of numbers, labels or text", sequenceKeys...)
+		exclude(kind, `remove it; an image takes "mean" and "std" inside "image"`, "hash", "standardize")
 	}
+	exclude("hash", "remove one of them: a hash gives every value an id", "vocabulary", "unknown", "raw")
+	exclude("standardize", `remove one of them: "standardize" finds the mean and std of numbers`,
+		"mean", "std", "offset", "vocabulary", "hash")
 	exclude("raw", "keep the one that matches how the bytes were written", "serialized", "vocabulary")
 	exclude("separator", "keep the one that matches how the values were written", "raw", "serialized")
 }
@@ -109,6 +116,7 @@ func (c *checker) sources(path string, f *Feature) {
 	c.shape(path, f)
 	c.numbers(path, f)
 	c.vocabulary(path, f)
+	c.hash(path, f)
 }
 
 func (c *checker) shape(path string, f *Feature) {
@@ -140,6 +148,10 @@ func (c *checker) numbers(path string, f *Feature) {
 	c.standardisation(path, f.Mean, f.Std, len(f.From), "source", f.DType)
 	c.require(f.Offset == nil || f.DType.IsInteger(), path+".offset", "applies only to integer dtypes",
 		`use "mean" to shift floats`)
+	if f.Standardize != nil {
+		c.population(path+".standardize", f.Standardize)
+		c.require(f.DType.IsFloat(), path+".standardize", "needs a float dtype", `set "dtype" to "float32"`)
+	}
 }
 
 func (c *checker) standardisation(path string, mean, std []float64, count int, unit string, dtype tensor.DType) {
@@ -154,32 +166,6 @@ func (c *checker) oneOrEach(path string, found int, given bool, count int, unit 
 	if given && found != 1 && found != count {
 		c.fail(invalid(path, "has %d values for %d %ss", found, count, unit).
 			WithHint("give one value, or one for each %s", unit))
-	}
-}
-
-func (c *checker) vocabulary(path string, f *Feature) {
-	v := f.Vocabulary
-	if v == nil {
-		c.require(f.Unknown == nil, path+".unknown", `needs "vocabulary"`,
-			`add a "vocabulary", or use "default" for missing values`)
-		return
-	}
-	path += ".vocabulary"
-	c.require(!f.DType.IsText(), path, "gives ids, so the dtype must be numeric", `set "dtype" to "int64"`)
-	if v.Files != nil {
-		c.patterns(path+".files", v.Files)
-		c.require(!f.Serialized, path+".files", "cannot be collected from serialized tensors",
-			"list the values instead")
-		return
-	}
-	c.require(len(v.List)+len(v.IDs) > 0, path, "is empty", `list the values, or give {"files": ...} to collect them`)
-	c.fail(c.limits.Vocabulary.Check(int64(len(v.List) + len(v.IDs))))
-	sorted := slices.Sorted(slices.Values(v.List))
-	for i := 1; i < len(sorted) && c.err == nil; i++ {
-		if sorted[i] == sorted[i-1] {
-			c.fail(invalid(path, "lists %s twice", fault.Quote(sorted[i])).
-				WithHint("list each value once; a map can give several values one id"))
-		}
 	}
 }
 

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"strconv"
@@ -55,49 +54,4 @@ func (k Key) MarshalJSON() ([]byte, error) {
 		return json.Marshal(k.Column)
 	}
 	return json.Marshal(k.Name)
-}
-
-// Vocabulary maps strings to ids. Exactly one field is set.
-type Vocabulary struct {
-	// List gives each string its position.
-	List []string
-	IDs  map[string]int64
-	// Files holds the values to sort and number.
-	Files OneOrMore[string]
-}
-
-// UnmarshalJSON implements json.Unmarshaler. An object whose only key is
-// "files" is still a map of ids if that key's value is a number.
-func (v *Vocabulary) UnmarshalJSON(data []byte) error {
-	var list []string
-	if json.Unmarshal(data, &list) == nil {
-		v.List = list
-		return nil
-	}
-	var ids map[string]int64
-	if json.Unmarshal(data, &ids) == nil {
-		v.IDs = ids
-		return nil
-	}
-	var from struct {
-		Files OneOrMore[string] `json:"files"`
-	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	if decoder.Decode(&from) != nil {
-		return errors.New(`expected a list of strings, a map from strings to integers, or {"files": ...}`)
-	}
-	v.Files = from.Files
-	return nil
-}
-
-// MarshalJSON implements json.Marshaler.
-func (v Vocabulary) MarshalJSON() ([]byte, error) {
-	switch {
-	case v.Files != nil:
-		return json.Marshal(map[string]any{"files": v.Files})
-	case v.IDs != nil:
-		return json.Marshal(v.IDs)
-	}
-	return json.Marshal(v.List)
 }

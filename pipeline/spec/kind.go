@@ -11,7 +11,7 @@ type Kind uint8
 // The kinds.
 const (
 	KindNumbers Kind = iota
-	// KindLabels are the ids that a vocabulary gives to strings.
+	// KindLabels are the ids that a vocabulary or a hash gives to strings and integers.
 	KindLabels
 	KindText
 	KindImage
@@ -34,7 +34,7 @@ func (f *Feature) Kind() Kind {
 		return KindKeypoints
 	case f.Geometry != "":
 		return KindGeometry
-	case f.Vocabulary != nil:
+	case f.Vocabulary != nil, f.Hash != nil:
 		return KindLabels
 	case f.DType.IsText():
 		return KindText
@@ -82,9 +82,9 @@ type valueRules struct{ *Feature }
 
 func (f valueRules) impliedDType() tensor.DType {
 	switch {
-	case f.Mean != nil, f.Std != nil:
+	case f.Mean != nil, f.Std != nil, f.Standardize != nil:
 		return tensor.Float32
-	case f.Vocabulary != nil, f.Offset != nil:
+	case f.Vocabulary != nil, f.Hash != nil, f.Offset != nil:
 		return tensor.Int64
 	case f.Raw != nil:
 		return f.Raw.DType

@@ -33,7 +33,15 @@ type Plan struct {
 
 	// Vocabularies has, by feature, a list of values in the order of their ids, or a map to ids.
 	Vocabularies map[string]spec.Vocabulary
-	Warnings     []string
+	// Statistics has what each feature with "standardize" found.
+	Statistics map[string]Statistics
+	Warnings   []string
+}
+
+// Statistics has a value for each source of a feature.
+type Statistics struct {
+	Mean []float64 `json:"mean"`
+	Std  []float64 `json:"std"`
 }
 
 // Outputs describes one record's value of each feature.
