@@ -2,7 +2,7 @@ package resample
 
 import "batchwell/internal/cpu"
 
-//go:generate go run -C gen . ../kernels_amd64.s
+//go:generate go run -C gen . resample ../kernels_amd64.s
 
 // kernels are the inner loops for one kind of processor. Each call does a
 // bounded amount of work, because assembly cannot be preempted. The assembly

@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package retouch
 
 func interleaveVectors[T sample](_, _, _, _ []T) int { return 0 }
@@ -16,6 +18,6 @@ func blurAcrossVectors[T sample](_ []T, _, _ []float32) int { return 0 }
 
 func sharpenVectors[T sample](_, _ []T, _ float32) int { return 0 }
 
-func locateVectors(*run, int) int { return 0 }
+func locateVectors(*segment, int) int { return 0 }
 
-func blendVectors[T sample](_, _ []T, _ *run, _ float32) int { return 0 }
+func blendVectors[T sample](_, _ []T, _ *segment, _ float32) int { return 0 }

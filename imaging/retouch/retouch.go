@@ -9,6 +9,8 @@ import (
 	"batchwell/imaging/resample"
 )
 
+//go:generate go run -C ../resample/gen . retouch ../../retouch/kernels_amd64.s
+
 // Image is an image being retouched. Only Blur and Warp change its alpha.
 type Image interface {
 	// Brighten, Contrast, Saturate and Sharpen change nothing at a factor of 1, which is at most MaxFactor.

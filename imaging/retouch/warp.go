@@ -83,14 +83,14 @@ func (p *planes[T]) bordered(before, after int) (sources [4][]T) {
 
 func (p *planes[T]) interpolate(warp *Warp, taps int, fill [4]T) {
 	sources := p.bordered(taps-1, taps)
-	run := newRun(p.size, taps, warp)
+	segment := newSegment(p.size, taps, warp)
 	for y := range p.size.Y {
-		for x := 0; x < p.size.X; x += runPixels {
-			pixels := min(runPixels, p.size.X-x)
-			run.aim(&warp.Backward, x, y)
-			run.locate(pixels)
+		for x := 0; x < p.size.X; x += segmentPixels {
+			pixels := min(segmentPixels, p.size.X-x)
+			segment.aim(&warp.Backward, x, y)
+			segment.locate(pixels)
 			for c, plane := range p.channels {
-				blend(p.row(plane, y)[x:][:pixels], sources[c], run, float32(fill[c]))
+				blend(p.row(plane, y)[x:][:pixels], sources[c], segment, float32(fill[c]))
 			}
 		}
 	}

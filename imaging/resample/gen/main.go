@@ -1,4 +1,4 @@
-// Command gen writes the resampler's amd64 assembly to the file it is given.
+// Command gen writes the amd64 assembly of package resample or retouch to the file it is given.
 package main
 
 import (
@@ -10,18 +10,21 @@ import (
 	"github.com/mmcloughlin/avo/printer"
 )
 
+var packages = map[string]func(*build.Context){"resample": resample, "retouch": retouch}
+
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: gen FILE")
+	if len(os.Args) != 3 || packages[os.Args[1]] == nil {
+		log.Fatal("usage: gen resample|retouch FILE")
 	}
-	if err := write(os.Args[1]); err != nil {
+	ctx := build.NewContext()
+	ctx.ConstraintExpr("!purego")
+	packages[os.Args[1]](ctx)
+	if err := write(ctx, os.Args[2]); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func write(path string) error {
-	ctx := build.NewContext()
-	ctx.ConstraintExpr("!purego")
+func resample(ctx *build.Context) {
 	avx2 := emitter{Context: ctx}
 	avx512 := emitter{Context: ctx, wide: true}
 	for _, e := range []emitter{avx2, avx512} {
@@ -35,7 +38,25 @@ func write(path string) error {
 	for channels := 2; channels <= 4; channels++ {
 		avx2.extract(channels)
 	}
+}
 
+func retouch(ctx *build.Context) {
+	e := emitter{Context: ctx}
+	e.interleave()
+	e.lookUp()
+	e.sumGreys()
+	e.saturate()
+	e.turn()
+	e.blurDown()
+	e.blurAcross()
+	e.sharpen()
+	for _, taps := range []int{2, 4} {
+		e.locate(taps)
+		e.blend(taps)
+	}
+}
+
+func write(ctx *build.Context, path string) error {
 	file, err := ctx.Result()
 	if err != nil {
 		return err

@@ -10,48 +10,48 @@ import (
 )
 
 const (
-	runPixels = 128
-	maxTaps   = 6
+	segmentPixels = 128 // also in the generator
+	maxTaps       = 6
 )
 
 // tapsOf is the pixels that a filter weighs along each axis. The area that a pixel covers gives bilinear weights.
 var tapsOf = [...]int{resample.Bilinear: 2, resample.Area: 2, resample.Bicubic: 4, resample.Lanczos: maxTaps}
 
-// run says, for neighbouring pixels of a warp's result, which pixels of a bordered plane make them.
+// segment says, for neighbouring pixels of a warp's result, which pixels of a bordered plane make them.
 // The assembly reads its fields by name.
-type run struct {
-	x, y runAxis
+type segment struct {
+	x, y segmentAxis
 	// firsts are the places of the top left taps.
-	firsts [runPixels]int32
+	firsts [segmentPixels]int32
 	// covers are how far the pixels are from being fill, and at least leastCover.
-	covers     [runPixels]float32
+	covers     [segmentPixels]float32
 	leastCover float32
 	stride     int32
 	taps       int
 }
 
-// runAxis counts pixels from half the taps before the image, so that a position's whole part is its first tap.
-type runAxis struct {
+// segmentAxis counts pixels from half the taps before the image, so that a position's whole part is its first tap.
+type segmentAxis struct {
 	start, step float32
 	// At 0 and at limit, which is last as a float, all taps with any weight lie in the border.
 	limit float32
 	last  int32
 	// The image's cover rises from low, and falls to high.
 	low, high float32
-	weights   [maxTaps][runPixels]float32
+	weights   [maxTaps][segmentPixels]float32
 }
 
-func newRun(size image.Point, taps int, warp *Warp) *run {
-	r := &run{taps: taps, stride: int32(size.X + 2*taps - 1)}
-	r.x.span(size.X, taps, warp.Backward[0])
-	r.y.span(size.Y, taps, warp.Backward[3])
+func newSegment(size image.Point, taps int, warp *Warp) *segment {
+	s := &segment{taps: taps, stride: int32(size.X + 2*taps - 1)}
+	s.x.span(size.X, taps, warp.Backward[0])
+	s.y.span(size.Y, taps, warp.Backward[3])
 	if warp.Fill == nil {
-		r.leastCover = 1
+		s.leastCover = 1
 	}
-	return r
+	return s
 }
 
-func (a *runAxis) span(length, taps int, step float64) {
+func (a *segmentAxis) span(length, taps int, step float64) {
 	a.step = float32(step)
 	a.last = int32(length - 1 + taps)
 	a.limit = float32(a.last)
@@ -59,24 +59,24 @@ func (a *runAxis) span(length, taps int, step float64) {
 	a.high = float32(length + taps/2)
 }
 
-// aim starts the run at a pixel of the result.
-func (r *run) aim(back *Affine, x, y int) {
+// aim starts the segment at a pixel of the result.
+func (s *segment) aim(back *Affine, x, y int) {
 	fromX, fromY := back.Apply(float64(x)+0.5, float64(y)+0.5)
-	margin := float64(r.taps/2) - 0.5
-	r.x.start = float32(fromX + margin)
-	r.y.start = float32(fromY + margin)
+	margin := float64(s.taps/2) - 0.5
+	s.x.start = float32(fromX + margin)
+	s.y.start = float32(fromY + margin)
 }
 
-func (r *run) locate(pixels int) {
-	for i := locateVectors(r, pixels); i < pixels; i++ {
-		x, coverX := r.x.locate(i, r.taps)
-		y, coverY := r.y.locate(i, r.taps)
-		r.firsts[i] = y*r.stride + x
-		r.covers[i] = clamp(coverX*coverY, r.leastCover, 1)
+func (s *segment) locate(pixels int) {
+	for i := locateVectors(s, pixels); i < pixels; i++ {
+		x, coverX := s.x.locate(i, s.taps)
+		y, coverY := s.y.locate(i, s.taps)
+		s.firsts[i] = y*s.stride + x
+		s.covers[i] = clamp(coverX*coverY, s.leastCover, 1)
 	}
 }
 
-func (a *runAxis) locate(i, taps int) (first int32, cover float32) {
+func (a *segmentAxis) locate(i, taps int) (first int32, cover float32) {
 	at := clamp(a.start+float32(float32(i)*a.step), 0, a.limit)
 	first = min(int32(at), a.last)
 	past := at - float32(first)
@@ -137,17 +137,17 @@ func sinc(x float64) float64 {
 	return exact.Sin(float64(180*x)) / (math.Pi * x)
 }
 
-// blend makes one channel of a run.
-func blend[T sample](dst, src []T, r *run, fill float32) {
-	for i := blendVectors(dst, src, r, fill); i < len(dst); i++ {
+// blend makes one channel of a segment.
+func blend[T sample](dst, src []T, s *segment, fill float32) {
+	for i := blendVectors(dst, src, s, fill); i < len(dst); i++ {
 		sum := float32(0)
-		for row := range r.taps {
+		for row := range s.taps {
 			across := float32(0)
-			for tap, value := range src[int(r.firsts[i])+row*int(r.stride):][:r.taps] {
-				across += float32(float32(value) * r.x.weights[tap][i])
+			for tap, value := range src[int(s.firsts[i])+row*int(s.stride):][:s.taps] {
+				across += float32(float32(value) * s.x.weights[tap][i])
 			}
-			sum += float32(across * r.y.weights[row][i])
+			sum += float32(across * s.y.weights[row][i])
 		}
-		dst[i] = truncated[T](float32((sum-fill)*r.covers[i]) + (fill + 0.5))
+		dst[i] = truncated[T](float32((sum-fill)*s.covers[i]) + (fill + 0.5))
 	}
 }
