@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from bench.server import serve
 
-from . import archives, examples, migration, pixels, samples, tables
+from . import archives, draws, examples, migration, pixels, samples, tables, transforms
 from .session import Session
 
 
@@ -68,6 +68,8 @@ def main() -> int:
         with serve("--cache-size=0", *(f"--data=data{n}={root}" for n, root in enumerate(roots))) as server:
             session = Session(server)
             _compare(session, [file for path in paths for file in _files(path)])
+            transforms.compare(session, generated / "transforms")
+            draws.compare(session, generated / "draws")
             migration.compare(session.ledger)
             notes = []
             if args.resnet:
