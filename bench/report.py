@@ -16,7 +16,9 @@ from .tasks.photos import pool
 
 Data = dict[str, Any]
 
-_PEERS = re.compile(r"tensorflow([-_]cpu)?|torch|torchvision|grain|nvidia[-_]dali.*")
+_PEERS = re.compile(
+    r"tensorflow([-_]cpu)?|torch|torchvision|grain|albumentations|turboloader|nvidia[-_]dali.*"
+)
 
 
 def conditions(root: Path, generated: bool) -> Data:

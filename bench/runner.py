@@ -16,7 +16,7 @@ from .tasks import Task
 # tf.data service binds every interface and takes any graph from anyone, so it gets a network of its own.
 _ISOLATED = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 # Peers that many machines cannot install or run.
-_OPTIONAL = ("dali", "grain")
+_OPTIONAL = ("dali", "grain", "turbo")
 _PATIENCE = 180
 
 

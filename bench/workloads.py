@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from .model import CORES, Contender, Setting, Workload
+from .recipes import RECIPES
 from .tasks import Images, Table, Task, Tokens
 
 _OURS = Contender("Batchwell", "ours.loader")
@@ -90,6 +91,7 @@ def _json(name: str, title: str, task: Task) -> Workload:
 
 
 WIDE = (
+    *RECIPES,
     _beside("float32", "Photos to normalized float32, hwc", Images(dtype="float32"), _TORCH),
     _beside(
         "float32-chw", "Photos to normalized float32, chw", Images(dtype="float32", layout="chw"), _TORCH

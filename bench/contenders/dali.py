@@ -14,15 +14,16 @@ from ..tasks.common import shard_paths
 from ..tasks.images import RATIO, SCALE, SIDE
 
 _FRAMING = 16
+RESIZE = {"interp_type": types.INTERP_LINEAR, "antialias": True}
 
 
 def pipeline(trial: Trial, cleanup: ExitStack, threads: int) -> Iterator[Any]:
     assert isinstance(trial.workload.task, Images)
     files = shard_paths(trial.folder)
-    return _batches(trial.workload.task, files, [_index(file) for file in files], threads)
+    return _batches(trial.workload.task, files, [index(file) for file in files], threads)
 
 
-def _index(path: str) -> str:
+def index(path: str) -> str:
     lines, offset = [], 0
     with open(path, "rb", buffering=0) as file:
         while length := os.pread(file.fileno(), 8, offset):
@@ -41,7 +42,7 @@ def _batches(task: Images, files: list[str], indexes: list[str], threads: int) -
         yield dict(zip(outputs, graph.run(), strict=True))
 
 
-def _outputs(task: Images, files: list[str], indexes: list[str]) -> dict[str, Any]:
+def read(task: Images, files: list[str], indexes: list[str]) -> dict[str, Any]:
     features = {
         "image": tfrecord.FixedLenFeature((), tfrecord.string, ""),
         "label": tfrecord.FixedLenFeature((), tfrecord.int64, 0),
@@ -51,14 +52,22 @@ def _outputs(task: Images, files: list[str], indexes: list[str]) -> dict[str, An
     outputs = fn.readers.tfrecord(
         path=files, index_path=indexes, features=features, random_shuffle=task.shuffle
     )
-    resize = {"size": (SIDE, SIDE), "interp_type": types.INTERP_LINEAR, "antialias": True}
+    return dict(outputs)
+
+
+def _outputs(task: Images, files: list[str], indexes: list[str]) -> dict[str, Any]:
+    outputs = read(task, files, indexes)
     if task.augment:
         crop = fn.decoders.image_random_crop(
             outputs["image"], random_area=SCALE, random_aspect_ratio=RATIO, use_fast_idct=True
         )
-        outputs["image"] = fn.flip(fn.resize(crop, **resize), horizontal=fn.random.coin_flip())
+        outputs["image"] = fn.flip(
+            fn.resize(crop, size=(SIDE, SIDE), **RESIZE), horizontal=fn.random.coin_flip()
+        )
     else:
-        outputs["image"] = fn.resize(fn.decoders.image(outputs["image"], use_fast_idct=True), **resize)
+        outputs["image"] = fn.resize(
+            fn.decoders.image(outputs["image"], use_fast_idct=True), size=(SIDE, SIDE), **RESIZE
+        )
     if task.boxes:
         outputs["boxes"] = fn.pad(outputs["boxes"], axes=[0])
-    return dict(outputs)
+    return outputs

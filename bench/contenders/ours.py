@@ -1,5 +1,6 @@
 """Batchwell, with its server on the same cores as its client."""
 
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
@@ -16,6 +17,12 @@ _READ = 1 << 20
 def loader(trial: Trial, cleanup: ExitStack, cache: bool = False) -> Iterator[Any]:
     task = trial.workload.task
     return _epochs(batchwell.Loader(_start(trial, cleanup, cache).url, task.spec(), shuffle=task.shuffle))
+
+
+def portable(trial: Trial, cleanup: ExitStack) -> Iterator[Any]:
+    """With the kernels that arm64 gets. libjpeg-turbo keeps its own, as it does there."""
+    os.environ["BATCHWELL_CPU"] = "portable"
+    return loader(trial, cleanup)
 
 
 def _epochs(source: batchwell.Loader) -> Iterator[Any]:

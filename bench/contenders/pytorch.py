@@ -79,7 +79,7 @@ class _TarShards(data.IterableDataset):  # type: ignore[misc]
                     yield self._photos.sample(torch.frombuffer(image, dtype=torch.uint8), int(label))
 
 
-def _order(task: Images) -> Iterator[int]:
+def order(task: Images) -> Iterator[int]:
     while True:
         yield from torch.randperm(task.records).tolist() if task.shuffle else range(task.records)
 
@@ -90,7 +90,7 @@ def data_loader(trial: Trial, cleanup: ExitStack, workers: int) -> Iterator[Any]
     yield from data.DataLoader(
         _TarShards(photos, shard_paths(trial.folder)) if from_tar else photos,
         photos.task.batch,
-        sampler=None if from_tar else _order(photos.task),
+        sampler=None if from_tar else order(photos.task),
         num_workers=workers,
         collate_fn=collate,
         persistent_workers=True,
