@@ -34,7 +34,7 @@ func (c *concatenated) Len(epoch int64) int64 {
 
 func (c *concatenated) window(epoch, number int64) *laidOut {
 	return c.laidOut.get(windowKey{epoch, number}, keptWindows, func() *laidOut {
-		slots, lengths := c.load(epoch, number, true)
+		slots, lengths := c.load(epoch, number)
 		starts := make([]int64, len(lengths)+1)
 		for i, length := range lengths {
 			starts[i+1] = starts[i] + int64(length)

@@ -92,23 +92,41 @@ func (w *windows) content(epoch int64) int64 {
 	return 0
 }
 
-// load gives a window's records and their lengths.
-func (w *windows) load(epoch, number int64, reshuffle bool) (*Slots, []uint32) {
-	from := number * groupWindow
-	to := from + groupWindow
+func (w *windows) bounds(number int64) (from, to int64) {
 	if number == w.count()-1 {
-		to = w.inner.Len(0)
+		return number * groupWindow, w.inner.Len(0)
 	}
+	return number * groupWindow, (number + 1) * groupWindow
+}
+
+// load gives a window's records and their lengths.
+func (w *windows) load(epoch, number int64) (*Slots, []uint32) {
+	from, to := w.bounds(number)
 	positions := appendRange(nil, 0, to-from)
-	if reshuffle && w.shuffle.on && !w.moving {
+	if w.shuffle.on && !w.moving {
 		permutation{to - from, derive(forWindows, w.shuffle.seed, epoch, number)}.apply(positions)
 	}
 	for i := range positions {
 		positions[i] += from
 	}
+	return w.at(epoch, positions)
+}
+
+func (w *windows) at(epoch int64, positions []int64) (*Slots, []uint32) {
 	slots := &Slots{Records: make([]int64, 0, len(positions))}
 	w.inner.Append(slots, w.content(epoch), positions)
 	return slots, w.lengths.of(slots)
+}
+
+// unordered gives a window's lengths in any order.
+func (w *windows) unordered(epoch, number int64) []uint32 {
+	from, to := w.bounds(number)
+	if mix, ok := w.inner.(*mixed); ok {
+		first := mix.firstTurn(epoch)
+		return mix.appendLengths(make([]uint32, 0, to-from), first+uint64(from), first+uint64(to), 0, len(mix.Parts))
+	}
+	_, lengths := w.at(epoch, appendRange(nil, from, to))
+	return lengths
 }
 
 // census measures every window of an epoch, once for all streams.
@@ -119,8 +137,7 @@ func (w *windows) census(epoch int64, measure func(lengths []uint32) int64) []in
 		group.SetLimit(min(runtime.GOMAXPROCS(0), keptCensuses))
 		for number := range amounts {
 			group.Go(func() error {
-				_, lengths := w.load(epoch, int64(number), false)
-				amounts[number] = measure(lengths)
+				amounts[number] = measure(w.unordered(epoch, int64(number)))
 				return nil
 			})
 		}

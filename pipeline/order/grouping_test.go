@@ -239,13 +239,14 @@ func TestTheLastStepOfABudgetLeavesNoShardEmpty(t *testing.T) {
 	}
 }
 
-func BenchmarkFirstBatchOfTwentyMillion(b *testing.B) {
+func BenchmarkFirstBatchOfAMixOfTwentyMillion(b *testing.B) {
 	lengths := logNormal(20_000_000, 4096)
 	for name, rule := range map[string]Rule{"concat": Concat, "best_fit": BestFit, "max_tokens": Budget} {
 		b.Run(name, func(b *testing.B) {
+			half := Part{Records: fileOrder(len(lengths) / 2), Weight: 1, Lengths: lengths}
 			for b.Loop() {
-				g := &Grouping{Rule: rule, Width: 4096, Multiple: 1}
-				data := Data{Records: int64(len(lengths)), BatchSize: 1, Lengths: lengths, Grouping: g}
+				data := Data{Mix: &Mix{EpochSize: int64(len(lengths)), Parts: []Part{half, half}}, BatchSize: 1}
+				data.Grouping = &Grouping{Rule: rule, Width: 4096, Multiple: 1}
 				stream(b, data, Params{Shuffle: new(true), Limit: new(int64(1))})
 			}
 		})

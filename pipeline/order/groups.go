@@ -84,7 +84,7 @@ func (g *grouped) Append(slots *Slots, epoch int64, positions []int64) {
 
 func (g *grouped) appendFrom(slots *Slots, key windowKey, positions []int64) {
 	a := g.arranged.get(key, keptWindows, func() *arranged {
-		records, lengths := g.load(key.epoch, key.number, true)
+		records, lengths := g.load(key.epoch, key.number)
 		a := g.arrange(lengths)
 		a.slots = records
 		return a

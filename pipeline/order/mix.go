@@ -62,6 +62,46 @@ func newMixed(m *Mix, shuffle shuffling) *mixed {
 
 func (m *mixed) Len(int64) int64 { return m.EpochSize }
 
+// firstTurn wraps round long before it could overflow.
+func (m *mixed) firstTurn(epoch int64) uint64 { return uint64(epoch*m.EpochSize) % (1 << 62) }
+
+// pair is the interleaving of the two halves of the parts from first up to end.
+func (m *mixed) pair(first, end int) (p interleaving, middle int) {
+	middle = (first + end) / 2
+	left := m.before[middle] - m.before[first]
+	right := m.before[end] - m.before[middle]
+	p = interleaving{light: min(left, right), total: left + right, leftIsLight: left <= right, random: m.shuffle.on}
+	p.key = derive(forMix, m.shuffle.seed, int64(first), int64(end))
+	return p, middle
+}
+
+// records is a part's order, whose epochs are its laps.
+func (m *mixed) records(part int) Order {
+	shuffle := shuffling{m.shuffle.on, int64(derive(forMix, m.shuffle.seed, int64(part)))}
+	return shuffle.of(m.Parts[part].Records)
+}
+
+// appendLengths adds the lengths of the turns from from up to to among the parts from
+// first up to end. They come part by part, which spares finding each turn's part.
+func (m *mixed) appendLengths(lengths []uint32, from, to uint64, first, end int) []uint32 {
+	if from < to && end-first > 1 {
+		pair, middle := m.pair(first, end)
+		leftFrom := pair.leftBefore(from)
+		leftTo := pair.leftBefore(to)
+		lengths = m.appendLengths(lengths, leftFrom, leftTo, first, middle)
+		return m.appendLengths(lengths, from-leftFrom, to-leftTo, middle, end)
+	}
+	records := m.records(first)
+	n := uint64(records.Len(0))
+	var found Slots
+	for from < to {
+		count := min(to-from, n-from%n)
+		records.Append(&found, int64(from/n), appendRange(nil, int64(from%n), int64(from%n+count)))
+		from += count
+	}
+	return append(lengths, lengthTable{m.Parts[first].Lengths}.of(&found)...)
+}
+
 // turn is a place in an interleaving, and the slot that it is for.
 type turn struct {
 	number uint64
@@ -72,7 +112,7 @@ func (m *mixed) Append(slots *Slots, epoch int64, positions []int64) {
 	first := len(slots.Records)
 	turns := make([]turn, len(positions))
 	for i, position := range positions {
-		turns[i] = turn{uint64(epoch*m.EpochSize+position) % (1 << 62), first + i}
+		turns[i] = turn{m.firstTurn(epoch) + uint64(position), first + i}
 	}
 	slots.Records = append(slots.Records, positions...)
 	slots.Parts = append(slots.Parts, positions...)
@@ -98,17 +138,13 @@ func (m *mixed) divide(space *mixSpace, turns []turn, first, end int) {
 		m.fill(space, turns, first)
 		return
 	}
-	middle := (first + end) / 2
-	left := m.before[middle] - m.before[first]
-	right := m.before[end] - m.before[middle]
-	pair := interleaving{light: min(left, right), total: left + right, random: m.shuffle.on}
-	pair.key = derive(forMix, m.shuffle.seed, int64(first), int64(end))
+	pair, middle := m.pair(first, end)
 	lefts := turns[:0]
 	rights := space.spare[:0]
 	for _, t := range turns {
-		var isLight bool
-		t.number, isLight = pair.at(t.number)
-		if isLight == (left <= right) {
+		var isLeft bool
+		t.number, isLeft = pair.at(t.number)
+		if isLeft {
 			lefts = append(lefts, t)
 		} else {
 			rights = append(rights, t)
@@ -119,10 +155,9 @@ func (m *mixed) divide(space *mixSpace, turns []turn, first, end int) {
 	m.divide(space, turns[len(lefts):], middle, end)
 }
 
-// fill finds the records of one part's turns. Each lap of a part is shuffled as an epoch is.
+// fill finds the records of one part's turns.
 func (m *mixed) fill(space *mixSpace, turns []turn, part int) {
-	shuffle := shuffling{m.shuffle.on, int64(derive(forMix, m.shuffle.seed, int64(part)))}
-	records := shuffle.of(m.Parts[part].Records)
+	records := m.records(part)
 	n := uint64(records.Len(0))
 	for len(turns) > 0 {
 		lap := turns[0].number / n
@@ -148,13 +183,14 @@ func (m *mixed) fill(space *mixSpace, turns []turn, part int) {
 // one item of the lighter list, so that no prefix is a whole item off its share.
 type interleaving struct {
 	light, total uint64
+	leftIsLight  bool
 	// random is false if that item comes first in its stretch.
 	random bool
 	key    uint64
 }
 
 // at says which list has a turn, and how many turns that list had before.
-func (p interleaving) at(turn uint64) (before uint64, isLight bool) {
+func (p interleaving) at(turn uint64) (before uint64, isLeft bool) {
 	stretch := scale(turn+1, p.light, p.total, 1)
 	place := scale(stretch, p.total, p.light, 0)
 	if p.random {
@@ -162,11 +198,19 @@ func (p interleaving) at(turn uint64) (before uint64, isLight bool) {
 	}
 	switch {
 	case turn == place:
-		return stretch, true
+		return stretch, p.leftIsLight
 	case turn < place:
-		return turn - stretch, false
+		return turn - stretch, !p.leftIsLight
 	}
-	return turn - stretch - 1, false
+	return turn - stretch - 1, !p.leftIsLight
+}
+
+func (p interleaving) leftBefore(turn uint64) uint64 {
+	before, isLeft := p.at(turn)
+	if isLeft {
+		return before
+	}
+	return turn - before
 }
 
 // scale is (a*b - less) / c, rounded down, without overflow on the way.

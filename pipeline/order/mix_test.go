@@ -108,3 +108,24 @@ func TestMixesAndGroupsArePinned(t *testing.T) {
 		}
 	}
 }
+
+func TestAStretchsLengthsAreFoundWithoutItsOrder(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		m := anyMix(t)
+		for i, part := range m.Parts {
+			m.Parts[i].Lengths = someLengths(part.Records.Len(0) + int64(i))[i:]
+		}
+		order := newMixed(m, shuffling{rapid.Bool().Draw(t, "shuffle"), 3})
+		from := rapid.Int64Range(0, 1000).Draw(t, "from")
+		to := from + rapid.Int64Range(0, 200).Draw(t, "count")
+		var slots Slots
+		order.Append(&slots, 0, appendRange(nil, from, to))
+		want := Data{Mix: m}.lengths().of(&slots)
+		got := order.appendLengths(nil, uint64(from), uint64(to), 0, len(m.Parts))
+		slices.Sort(want)
+		slices.Sort(got)
+		if !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
+}
