@@ -63,7 +63,10 @@ func (r *Resampler) convolveTile(dst, src *Image, op *Op, tile image.Rectangle, 
 	r.ring = aligned(r.ring, r.slots*r.slot)
 	r.aimAcross(columns, local.Min.X, local.Max.X, op.FlipX)
 	r.across.planPrefetch(r.needed.Dx()*src.Channels, src.Stride)
-	r.down = verticalJob{ring: r.ring[maxLanes:], slot: r.slot, ringEnd: len(r.ring), plane: rows.plane}
+	r.down = verticalJob{
+		ring: r.ring[maxLanes:], slot: r.slot, ringEnd: len(r.ring), plane: rows.plane,
+		weighed: r.down.weighed,
+	}
 	lean := r.setPrecision(op, columns, rows)
 
 	at := op.place(tile)

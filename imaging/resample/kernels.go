@@ -49,6 +49,8 @@ type horizontalJob struct {
 	lanePixel  [maxLanes]int32   // within the block
 	laneBytes  [maxLanes][4]byte // shuffle order that widens a pixel's and the next one's sample to a pair
 	pixelBytes [4]byte           // what moves that order on by a pixel
+
+	stacked, sums []stacked // the portable kernel's scratch
 }
 
 // verticalJob weighs consecutive slots of the ring into one output row.
@@ -59,6 +61,8 @@ type verticalJob struct {
 	weights              []pair
 	plane, pairs         int
 	round, shift         int32
+
+	weighed []weighedSlot // the portable kernel's scratch
 }
 
 // pickJob rearranges the bytes of a row. src and dst have shuffleBytes to spare.

@@ -1,5 +1,7 @@
 package resample
 
+import "math"
+
 // portable defines the results: the assembly must give the same bytes.
 var portable = kernels{
 	name:       "portable",
@@ -9,72 +11,22 @@ var portable = kernels{
 	pick:       pickPortable,
 }
 
-func (p pair) dot(a, b int32) int32 { return int32(p[0])*a + int32(p[1])*b }
+// The kernels keep two sums as the halves of one number, so that one multiplication serves both.
+// A negative lower half borrows from the upper one.
+const bothHalves = 1 + 1<<32
 
-func horizontalPortable(j *horizontalJob) {
-	channels := j.channels
-	to := maxLanes
-	step := channels
-	if j.dstStep < 0 {
-		to = maxLanes + (len(j.starts)-1)*channels
-		step = -channels
-	}
-	a := j.rows[0]
-	n := min(len(a), len(j.rows[1]), len(j.rows[2]), len(j.rows[3]))
-	a = a[:n]
-	b := j.rows[1][:n]
-	c := j.rows[2][:n]
-	d := j.rows[3][:n]
-	for i, start := range j.starts {
-		for channel := range channels {
-			at := int(start-j.starts[0])*channels + channel
-			sumA := j.round
-			sumB := j.round
-			sumC := j.round
-			sumD := j.round
-			for p := range j.pairs {
-				weights := j.weights[p*j.plane+i]
-				next := at + channels
-				sumA += weights.dot(int32(a[at]), int32(a[next]))
-				sumB += weights.dot(int32(b[at]), int32(b[next]))
-				sumC += weights.dot(int32(c[at]), int32(c[next]))
-				sumD += weights.dot(int32(d[at]), int32(d[next]))
-				at = next + channels
-			}
-			j.dst[0][to+channel] = pair{j.narrow(sumA), j.narrow(sumB)}
-			j.dst[1][to+channel] = pair{j.narrow(sumC), j.narrow(sumD)}
-		}
-		to += step
-	}
+// outsideOf has the bits that are clear if both halves, once shifted, lie from 0 to high, which is all ones.
+func outsideOf(high, shift int32) int64 {
+	return ^(((int64(high)+1)<<shift - 1) & math.MaxInt32 * bothHalves)
 }
 
-func (j *horizontalJob) narrow(sum int32) int16 {
-	return int16(min(max(sum>>(j.shift&31), int32(j.low)), int32(j.high)))
-}
-
-func verticalPortable(j *verticalJob) {
-	var buffer [256]int32
-	for done := 0; done < len(j.dst); done += len(buffer) {
-		sums := buffer[:min(len(buffer), len(j.dst)-done)]
-		slot := j.first
-		clear(sums)
-		for p := range j.pairs {
-			weights := j.weights[p*j.plane]
-			for i, samples := range j.ring[slot+done:][:len(sums)] {
-				sums[i] += weights.dot(int32(samples[0]), int32(samples[1]))
-			}
-			slot += j.slot
-			if slot == j.ringEnd {
-				slot = 0
-			}
-		}
-		dst := j.dst[done:][:len(sums)]
-		round := j.round
-		shift := j.shift & 31
-		for i, sum := range sums {
-			dst[i] = byte(min(max((sum+round)>>shift, 0), 255))
-		}
-	}
+// clampHalves gives back any borrow, and bounds what each half will be once shifted.
+func clampHalves(sums int64, low, high, shift int32) int64 {
+	first := int32(sums)
+	second := int32((sums - int64(first)) >> 32)
+	first = min(max(first>>shift, low), high) << shift
+	second = min(max(second>>shift, low), high) << shift
+	return int64(uint32(first)) | int64(second)<<32
 }
 
 func pickPortable(j *pickJob) {
