@@ -55,7 +55,7 @@ def _distort() -> list[Any]:
 def _rand_augment() -> list[Any]:
     """At torchvision's magnitude of 9."""
     still = {"x": (0, 0), "y": (0, 0)}
-    warps = [{"shear": {**still, axis: (-5, 5)}} for axis in still]
+    warps: list[dict[str, Any]] = [{"shear": {**still, axis: (-5, 5)}} for axis in still]
     warps += [{"translate_percent": {**still, axis: (-0.14, 0.14)}} for axis in still]
     operations = [
         steps.NoOp(),

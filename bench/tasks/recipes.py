@@ -53,7 +53,7 @@ class Recipe(Images):
 @dataclass(frozen=True)
 class RandAugment(Recipe):
     def spec(self) -> dict[str, Any]:
-        more = [{"rand_augment": {}}, {"random_erasing": {"p": ERASING_P}}]
+        more: list[dict[str, Any]] = [{"rand_augment": {}}, {"random_erasing": {"p": ERASING_P}}]
         return self._spec_of({"image": View().crop_and_flip() + more})
 
     def verify(self, batch: Arrays, root: Path) -> None:
