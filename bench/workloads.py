@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from .filtered import FILTERED
 from .model import CORES, Contender, Setting, Workload
 from .recipes import RECIPES
 from .tasks import Images, Table, Task, Tokens
@@ -144,4 +145,5 @@ WIDE = (
         Images(),
         (_BARE, Contender("Batchwell, no resize", "ours.bare", {"task": Images(resize=False)}, goal=0.9)),
     ),
+    FILTERED,
 )

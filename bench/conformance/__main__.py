@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from bench.server import serve
 
-from . import archives, draws, examples, migration, pixels, samples, tables, transforms
+from . import archives, categories, draws, examples, migration, pixels, samples, tables, transforms
 from .session import Session
 
 
@@ -70,6 +70,7 @@ def main() -> int:
             _compare(session, [file for path in paths for file in _files(path)])
             transforms.compare(session, generated / "transforms")
             draws.compare(session, generated / "draws")
+            categories.compare(session, generated)
             migration.compare(session.ledger)
             notes = []
             if args.resnet:

@@ -87,9 +87,16 @@ func Parse(text string) (*Expression, error) {
 func (e *Expression) Unknown(key int, known []string) error {
 	name := e.Keys[key]
 	const remedy = `use one of those; record["a/b"] reaches any name, and text needs quotes`
-	return e.invalid(e.mentions[key].first, "names an unknown source",
-		"no record has a usable value for "+name.String()+"; the sources are "+fault.List(known)).
-		WithHint("%s", fault.DidYouMean(name.Name, known, remedy))
+	problem := e.invalid(e.mentions[key].first, "names an unknown source",
+		"no record has a usable value for "+name.String()+"; the sources are "+fault.List(known))
+	// CEL reads image/width as a division.
+	for _, meant := range known {
+		rest, begins := strings.CutPrefix(meant, name.Name)
+		if begins && strings.IndexAny(rest, "/- ") == 0 && strings.Contains(e.text, meant) {
+			return problem.WithHint("write that name as %s", spell(spec.Named(meant)))
+		}
+	}
+	return problem.WithHint("%s", fault.DidYouMean(name.Name, known, remedy))
 }
 
 func (e *Expression) invalid(node int64, what, why string) *fault.Error {

@@ -30,7 +30,7 @@ func compile(text string) (*Filter, error) {
 	var features []*spec.Feature
 	for i, key := range e.Keys {
 		if proposed[key.Name] == nil {
-			return nil, e.Unknown(i, []string{"label", "name"})
+			return nil, e.Unknown(i, []string{"label", "name", "image/id", "image/width"})
 		}
 		features = append(features, proposed[key.Name])
 	}
@@ -87,6 +87,7 @@ func TestABadExpressionIsRefusedWithItsPosition(t *testing.T) {
 		{`label == 1 and name == "a"`, 12, "&&"},
 		{`label ==`, 9, "its end"},
 		{"label > 0 &&\n  lable < 3", 3, `did you mean "label"`},
+		{`image/width > 1`, 1, `record["image/width"]`},
 		{`name == cat`, 9, "text needs quotes"},
 		{`label == "1"`, 7, `"label" is int`},
 		{`name in [1, 2]`, 6, "(string, list(int))"},
