@@ -49,6 +49,7 @@ type Server struct {
 	bodies  *semaphore.Weighted
 	// watched has the ids of the datasets whose indexing is being waited for.
 	watched sync.Map
+	advised advised
 
 	unready atomic.Bool
 	// serving ends, with errDraining as its cause, when all work is to stop.

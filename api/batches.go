@@ -54,6 +54,7 @@ func (s *Server) batches(c *call, source specSource) error {
 		defer b.batches.Close()
 		err = b.sendAll()
 		c.note("batches", b.sent.Batches, "records", b.sent.Records, "skipped", b.sent.Skipped)
+		s.logCache(c, dataset)
 		if err != nil {
 			return err
 		}

@@ -78,6 +78,10 @@ func start(t *testing.T, adjust ...func(*Config)) *testServer {
 }
 
 func startIn(t *testing.T, stateDir string, adjust ...func(*Config)) *testServer {
+	return startWithCache(t, stateDir, 0, adjust...)
+}
+
+func startWithCache(t *testing.T, stateDir string, cacheSize int64, adjust ...func(*Config)) *testServer {
 	r := &testServer{t: t, dataDir: t.TempDir()}
 	config := Config{
 		Metrics: metrics.New(), Log: slog.New(slog.NewJSONHandler(&r.log, nil)), Limits: limit.Defaults(),
@@ -91,6 +95,7 @@ func startIn(t *testing.T, stateDir string, adjust ...func(*Config)) *testServer
 	config.Registry, _ = registry.Open(dir, config.Limits.Datasets)
 	config.Engine = must(pipeline.New(pipeline.Config{
 		Tree: tree, State: dir, Limits: config.Limits, Workers: 2, MemoryLimit: 2 << 30, Metrics: config.Metrics,
+		CacheSize: cacheSize,
 	}))
 	config.Metrics.Watch(config.Engine.Stats)
 	r.Server = New(config)
