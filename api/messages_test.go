@@ -19,6 +19,8 @@ type message struct {
 	Records, Skipped                        any
 	Features                                map[string]*array
 	Error                                   problem
+	// Tensors has those beside a batch's features.
+	Tensors map[string]*array `json:"-"`
 }
 
 type array struct {
@@ -68,7 +70,9 @@ func unpack[T uint8 | int32 | int64 | float32](data []byte) (flat []any) {
 func (a answer) messages() (all []message) {
 	if a.Header.Get("Content-Type") == "application/x-ndjson" {
 		for line := range bytes.Lines(a.body) {
-			all = append(all, decode[message](line))
+			m := decode[message](line)
+			m.Tensors = tensorsOf(decode[map[string]any](line))
+			all = append(all, m)
 		}
 		return all
 	}
@@ -88,11 +92,20 @@ func fromFields(fields map[string]any) message {
 	features, _ := fields["features"].(map[string]any)
 	delete(fields, "features")
 	m := decode[message](must(json.Marshal(fields)))
+	m.Tensors = tensorsOf(fields)
 	m.Features = map[string]*array{}
 	for name, feature := range features {
 		m.Features[name] = arrayFrom(feature)
 	}
 	return m
+}
+
+func tensorsOf(fields map[string]any) map[string]*array {
+	tensors := map[string]*array{}
+	for _, key := range []string{"records", "parts", "segments"} {
+		tensors[key] = arrayFrom(fields[key])
+	}
+	return tensors
 }
 
 func arrayFrom(value any) *array {
