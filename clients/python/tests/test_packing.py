@@ -129,3 +129,11 @@ def test_every_rank_has_as_many_batches_of_a_token_budget(server, shards):
 def test_batch_size_cannot_replace_a_token_budget(server):
     with pytest.raises(ValueError, match="leave batch_size out"):
         Loader(server.url, BUDGETED, batch_size=4)
+
+
+@pytest.mark.parametrize("tensors", FRAMEWORKS)
+def test_mask_and_unpad_know_the_side(server, tensors):
+    batch = first(server, ALBUMS | {"features": {"width": WIDTH | {"pad_side": "left"}}}, tensors)
+    assert plain(batch["width"])[:2] == [[-1, -1, 2], [-1, 2, 3]]
+    np.testing.assert_array_equal(batch.mask("width"), np.asarray(batch["width"]) != -1)
+    assert [plain(record["width"]) for record in batch.unpad()] == [[2], [2, 3], [2, 3, 4], [2]]

@@ -93,6 +93,7 @@ class Decoder:
     def __init__(self) -> None:
         self._table = np.empty(0, object)
         self._count = 0
+        self._indices = np.empty(0, np.intp)
         self._strings: list[str] = []
 
     def decode(self, buffer: memoryview) -> Message | None:
@@ -120,8 +121,12 @@ class Decoder:
         if isinstance(tensor.data, list):
             return
         try:
-            numbers = np.frombuffer(tensor.data, np.int32).reshape(tensor.shape)
-            # Not take(), whose int64 copy of the numbers can double the cost in page faults.
-            tensor.words = self._table[: self._count][numbers]
+            numbers = np.frombuffer(tensor.data, np.uint32)
+            # take() would widen the numbers into new memory, whose page faults can double its cost.
+            if len(numbers) > len(self._indices):
+                self._indices = np.empty(len(numbers), np.intp)
+            indices = self._indices[: len(numbers)]
+            indices[:] = numbers
+            tensor.words = self._table[: self._count].take(indices).reshape(tensor.shape)
         except (IndexError, ValueError) as error:
             raise msgspec.DecodeError(f"a tensor's numbers do not fit the table of words: {error}") from None

@@ -16,9 +16,13 @@ def segment_ids(segments: Integers, length: int) -> Integers:
 
 def positions(segments: Integers, length: int) -> Integers:
     stretches = _stretches(segments, length)
-    starts = np.repeat(stretches.cumsum() - stretches, stretches)
-    within = (np.arange(len(starts)) - starts).reshape(-1, length)
-    return np.where(mask(segments, length), within, 0)
+    starts = np.column_stack([segments.cumsum(axis=1) - segments, np.full(len(segments), length)])
+    # In place, since a second array of this size can cost more in page faults than the arithmetic does.
+    result = np.repeat(starts.ravel(), stretches).reshape(-1, length)
+    np.subtract(np.arange(length), result, out=result)
+    for row, filled in zip(result, segments.sum(axis=1).tolist(), strict=True):
+        row[filled:] = 0
+    return result
 
 
 def cu_seqlens(segments: Integers, length: int) -> NDArray[np.int32]:
