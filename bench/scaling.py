@@ -86,7 +86,11 @@ def _epoch(server: Server, task: Task) -> None:
 
 def growth(root: Path, seconds: float) -> list[Row]:
     """Whole jobs, indexing included, on a new server each, at two sizes of dataset"""
-    tasks: dict[str, Task] = {"photos": Images(384), "token lists": Tokens(102_400), "CSV": Table(1_024_000)}
+    tasks: dict[str, Images | Tokens | Table] = {
+        "photos": Images(384),
+        "token lists": Tokens(102_400),
+        "CSV": Table(1_024_000),
+    }
     jobs = {"index": _index, "inspect": _inspect, "check": _check, "shuffled epoch": _epoch}
     rows = []
     for data, task in tasks.items():

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from .filtered import FILTERED
 from .model import CORES, Contender, Setting, Workload
+from .packing import PACKING
 from .recipes import RECIPES
 from .tasks import Images, Table, Task, Tokens
 
@@ -124,6 +125,7 @@ WIDE = (
     _beside("tokens-4096", "Token lists, batches of 4,096", Tokens(batch=4096), _TF_DATA),
     _beside("csv-1", "CSV, batches of 1", Table(batch=1), _TF_DATA),
     _beside("csv-4096", "CSV, batches of 4,096", Table(batch=4096), _TF_DATA),
+    *PACKING,
     _json("photos", "Photos", Images()),
     _json("tokens", "Token lists", Tokens()),
     _json("csv", "CSV", Table()),

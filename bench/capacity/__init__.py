@@ -12,6 +12,7 @@ _CASES = (
     folders.small_shards,
     folders.large_images,
     records.passes,
+    records.first_batches,
     records.shuffled_cost,
     records.damaged_copy,
 )

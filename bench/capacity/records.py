@@ -1,14 +1,15 @@
 """Many records."""
 
 import gzip
+import json
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from .. import files
-from ..server import serve
-from .probe import Row, Spec, cpu_seconds, drain, first_batch, peak, row, share
+from ..server import Server, serve
+from .probe import Row, Spec, cpu_seconds, drain, first_batch, peak, row, seconds, share
 
 _BLOCK = 100_000
 _SHARDS, _BLOCKS_PER_SHARD = 20, 10
@@ -57,6 +58,44 @@ def passes(root: Path) -> list[Row]:
         row(case, "after a restart", share(restarted, first)),
         row(case, "peak", memory),
     ]
+
+
+def first_batches(root: Path) -> list[Row]:
+    _tokens(root)
+    plain: Spec = {"files": "tokens/*", "features": {"ids": _IDS}}
+    halves = [{"files": "tokens/?.*", "weight": 3}, {"files": "tokens/??.*", "weight": 1}]
+    mixed: Spec = {"mix": halves, "features": {"ids": _IDS}}
+    packed = {"mode": "packed", "size": 32, "length": 2048}
+    specs = {
+        "packed by concat": plain | {"batch": packed},
+        "packed by best_fit": plain | {"batch": packed | {"packing": "best_fit"}},
+        "with max_tokens": plain | {"batch": {"mode": "bucketed", "by": "ids", "max_tokens": 65_536}},
+        "mixed": mixed,
+        "mixed and packed by concat": mixed | {"batch": packed},
+        "mixed and packed by best_fit": mixed | {"batch": packed | {"packing": "best_fit"}},
+    }
+    flags = ("--data", root, "--memory-limit", "2GiB", "--state-dir", root / ".lengths")
+    with serve(*flags) as server:
+        cursors = {name: _late_cursor(server, spec) for name, spec in specs.items()}
+    with serve(*flags) as server:
+        rows = [_first_batch_times(server, name, spec, cursors[name]) for name, spec in specs.items()]
+        return [*rows, row("All of those", "peak", peak(server))]
+
+
+def _late_cursor(server: Server, spec: Spec) -> str:
+    query = "&shuffle=true&seed=1&shards=8"
+    with server.post(f"/v1/batches?limit=0{query}", spec) as response:
+        steps = json.loads(response.readline())["batches"]
+    return str(first_batch(server, spec, f"{query}&start={steps * 9 // 10}")["cursor"])
+
+
+def _first_batch_times(server: Server, name: str, spec: Spec, cursor: str) -> Row:
+    """The resume is at another world size, of an order that this server has not seen."""
+    first_batch(server, spec, "&shuffle=true")
+    epoch = seconds(partial(first_batch, server, spec, "&shuffle=true&epoch=1"))
+    resume = seconds(partial(first_batch, server, spec, f"&shards=3&cursor={cursor}"))
+    case = f"20 million records {name}, lengths known, 2 GiB"
+    return row(case, "first batch of a new epoch; of a resume", f"{epoch:.2f} s; {resume:.2f} s")
 
 
 def shuffled_cost(root: Path) -> list[Row]:

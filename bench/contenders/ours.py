@@ -14,8 +14,8 @@ from ..tasks import Task
 _READ = 1 << 20
 
 
-def loader(trial: Trial, cleanup: ExitStack, cache: bool = False) -> Iterator[Any]:
-    task = trial.workload.task
+def loader(trial: Trial, cleanup: ExitStack, cache: bool = False, task: Task | None = None) -> Iterator[Any]:
+    task = task or trial.workload.task
     return _epochs(batchwell.Loader(_start(trial, cleanup, cache).url, task.spec(), shuffle=task.shuffle))
 
 
@@ -23,6 +23,11 @@ def portable(trial: Trial, cleanup: ExitStack) -> Iterator[Any]:
     """With the kernels that arm64 gets. libjpeg-turbo keeps its own, as it does there."""
     os.environ["BATCHWELL_CPU"] = "portable"
     return loader(trial, cleanup)
+
+
+def with_positions(trial: Trial, cleanup: ExitStack) -> Iterator[Any]:
+    batches = loader(trial, cleanup)
+    return ({**batch, "segments": batch.segment_ids(), "positions": batch.positions()} for batch in batches)
 
 
 def _epochs(source: batchwell.Loader) -> Iterator[Any]:

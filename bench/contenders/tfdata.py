@@ -49,6 +49,7 @@ def _dataset(trial: Trial, **setting: Any) -> Any:
     elif isinstance(task, Tokens):
         dataset = _tokens(task, files, **setting)
     else:
+        assert isinstance(task, Table)
         dataset = _table(task, files, **setting)
     options = tf.data.Options()
     options.deterministic = False
