@@ -88,24 +88,6 @@ func (l *Loader) Measure(ctx context.Context, r Request) error {
 	return l.MeasureView(ctx, r.Image, View{r.Recipe, r.Draw, r.Plan, r.Place})
 }
 
-// RenderMask writes the values of a mask that follows plan.
-func (l *Loader) RenderMask(
-	ctx context.Context, dst []int32, mask Image, plan *imaging.Plan, colors [][3]uint8, pad int32,
-) error {
-	defer l.count(time.Now())
-	return l.withLatest(ctx, &mask, func() error {
-		return l.withBytes(ctx, &mask, func(encoded []byte) error {
-			scratch, err := plan.MaskScratchBytes(encoded, colors)
-			if err != nil {
-				return err
-			}
-			return l.onWorker(ctx, scratch, func(renderer *imaging.Renderer) error {
-				return renderer.RenderMask(dst, encoded, plan, colors, pad)
-			})
-		})
-	})
-}
-
 // onWorker waits for the scratch memory first, so that a large image holds no worker while it waits.
 func (l *Loader) onWorker(ctx context.Context, scratch int64, task func(*imaging.Renderer) error) error {
 	return l.decoders.withScratch(ctx, scratch, l.Buffers.Account, func() error {

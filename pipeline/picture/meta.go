@@ -15,6 +15,8 @@ type meta struct {
 	// packed is true for coefficients, which came from a file of fileBytes.
 	packed    bool
 	fileBytes int
+	// maskDepth is the bytes in each of a mask's values.
+	maskDepth int
 }
 
 // Where an entry's Meta has what.
@@ -22,10 +24,15 @@ const (
 	widthAt       = 0
 	heightAt      = 4
 	orientationAt = 8
-	sixteenBitsAt = 9
-	deepAt        = 10
-	packedAt      = 11
+	flagsAt       = 9
+	maskDepthAt   = 10
 	fileBytesAt   = 12
+)
+
+const (
+	sixteenBitsFlag = 1 << iota
+	deepFlag
+	packedFlag
 )
 
 func (m meta) pack() (bytes [16]byte) {
@@ -33,9 +40,8 @@ func (m meta) pack() (bytes [16]byte) {
 	binary.LittleEndian.PutUint32(bytes[heightAt:], uint32(m.source.Size.Y))
 	binary.LittleEndian.PutUint32(bytes[fileBytesAt:], uint32(m.fileBytes))
 	bytes[orientationAt] = m.source.Orientation
-	bytes[sixteenBitsAt] = bit(m.source.SixteenBits)
-	bytes[deepAt] = bit(m.deep)
-	bytes[packedAt] = bit(m.packed)
+	bytes[flagsAt] = bit(m.source.SixteenBits)*sixteenBitsFlag | bit(m.deep)*deepFlag | bit(m.packed)*packedFlag
+	bytes[maskDepthAt] = byte(m.maskDepth)
 	return bytes
 }
 
@@ -44,9 +50,10 @@ func unpackMeta(bytes [16]byte) meta {
 	return meta{
 		source: imaging.Source{
 			Size:        image.Pt(number(widthAt), number(heightAt)),
-			Orientation: bytes[orientationAt], SixteenBits: bytes[sixteenBitsAt] == 1,
+			Orientation: bytes[orientationAt], SixteenBits: bytes[flagsAt]&sixteenBitsFlag != 0,
 		},
-		deep: bytes[deepAt] == 1, packed: bytes[packedAt] == 1, fileBytes: number(fileBytesAt),
+		deep: bytes[flagsAt]&deepFlag != 0, packed: bytes[flagsAt]&packedFlag != 0,
+		fileBytes: number(fileBytesAt), maskDepth: int(bytes[maskDepthAt]),
 	}
 }
 
