@@ -19,7 +19,11 @@ func exposition() string {
 	m.SetBuild("version", "decoder", "cpu")
 	m.AddRequest(http.MethodGet, "/healthz", http.StatusOK, time.Millisecond)
 	m.AddSkipped("code")
-	m.Watch(func() metrics.EngineStats { return metrics.EngineStats{Memory: map[string]int64{"streams": 1}} })
+	m.Watch(func() metrics.EngineStats {
+		return metrics.EngineStats{
+			Memory: map[string]int64{"streams": 1}, CacheUses: map[string]metrics.CacheUse{"id": {}},
+		}
+	})
 	page := httptest.NewRecorder()
 	m.Handler().ServeHTTP(page, httptest.NewRequest(http.MethodGet, "/metrics", nil))
 	return page.Body.String()

@@ -15,6 +15,7 @@ func TestScrape(t *testing.T) {
 	stats := EngineStats{}
 	m.Watch(func() EngineStats { return stats })
 	stats = EngineStats{Workers: 4, CacheHits: 7, Memory: map[string]int64{"batches": 99}}
+	stats.CacheUses = map[string]CacheUse{"a1": {Share: 0.25, Bytes: 10, NeededBytes: 40, PixelBytes: 160}}
 	m.SetBuild("1.0", "turbo", "avx2")
 	m.AddStage(Decode, 1500*time.Millisecond)
 	m.AddSkipped("bad_image")
@@ -30,6 +31,10 @@ func TestScrape(t *testing.T) {
 	for _, line := range []string{
 		`batchwell_workers 4`,
 		`batchwell_cache_hits_total 7`,
+		`batchwell_dataset_cached_ratio{dataset="a1"} 0.25`,
+		`batchwell_dataset_cached_bytes{dataset="a1"} 10`,
+		`batchwell_dataset_cache_needed_bytes{dataset="a1"} 40`,
+		`batchwell_dataset_cache_pixel_bytes{dataset="a1"} 160`,
 		`batchwell_memory_used_bytes{use="batches"} 99`,
 		`batchwell_build_info{cpu="avx2",decoder="turbo",version="1.0"} 1`,
 		`batchwell_stage_seconds_total{stage="decode"} 1.5`,
