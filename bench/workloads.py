@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from .filtered import FILTERED
+from .caching import CACHING
 from .model import CORES, Contender, Setting, Workload
 from .packing import PACKING
 from .recipes import RECIPES
@@ -94,6 +95,7 @@ def _json(name: str, title: str, task: Task) -> Workload:
 
 WIDE = (
     *RECIPES,
+    *CACHING,
     _beside("float32", "Photos to normalized float32, hwc", Images(dtype="float32"), _TORCH),
     _beside(
         "float32-chw", "Photos to normalized float32, chw", Images(dtype="float32", layout="chw"), _TORCH

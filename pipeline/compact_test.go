@@ -51,7 +51,7 @@ func (w *world) cacheUse(plain *world) (misses int64, use *cache.Use) {
 	w.Helper()
 	for epoch := range int64(2) {
 		misses = -w.engine.Stats().CacheMisses
-		params := order.Params{Shuffle: true, Epoch: epoch}
+		params := order.Params{Shuffle: new(true), Epoch: &epoch}
 		if w.digest(cachedSpec, params) != plain.digest(cachedSpec, params) {
 			w.Errorf("epoch %d differs from that without a cache", epoch)
 		}
@@ -136,7 +136,7 @@ func TestDamageBelowACropFailsAlikeWithCoefficients(t *testing.T) {
 	const text = `{"files": "photos", "on_error": "skip", "max_skipped": 99, "features": {"image": ` + cropView + `}}`
 	cached := plain.withCache(cachedPixels/2, "")
 	for epoch := range int64(3) {
-		if params := (order.Params{Epoch: epoch}); cached.digest(text, params) != plain.digest(text, params) {
+		if params := (order.Params{Epoch: &epoch}); cached.digest(text, params) != plain.digest(text, params) {
 			t.Errorf("epoch %d differs from that without a cache", epoch)
 		}
 	}

@@ -29,26 +29,6 @@ type Image struct {
 	Replaceable bool
 }
 
-// Request is one image to render.
-type Request struct {
-	Image
-	Recipe *imaging.Recipe
-	Draw   uint64
-	// Plan receives the image's geometry.
-	Plan *imaging.Plan
-	// Place returns where the pixels go, once Plan is known. It is called again if the file is replaced.
-	Place func() ([]byte, error)
-}
-
-// EndRecord tells the cache what the images since the last call take, if their record was served.
-func (l *Loader) EndRecord(served bool) {
-	if served && l.demand.Images > 0 {
-		l.demand.Records = 1
-		l.Cache.Count(l.demand)
-	}
-	l.demand = cache.Demand{}
-}
-
 // Loader belongs to one goroutine, which must not hold a worker when it calls.
 type Loader struct {
 	// Buffers holds the files that are read, until its owner frees it.
@@ -77,15 +57,13 @@ func (d *Decoders) NewLoader(share *work.Share, buffers *memory.Arena) *Loader {
 	return &Loader{Buffers: buffers, decoders: d, share: share, large: memory.Arena{Account: buffers.Account}}
 }
 
-// Render is RenderViews for one view.
-func (l *Loader) Render(ctx context.Context, r Request) error {
-	_, err := l.RenderViews(ctx, r.Image, []View{{r.Recipe, r.Draw, r.Plan, r.Place}})
-	return err
-}
-
-// Measure is MeasureView.
-func (l *Loader) Measure(ctx context.Context, r Request) error {
-	return l.MeasureView(ctx, r.Image, View{r.Recipe, r.Draw, r.Plan, r.Place})
+// EndRecord tells the cache what the images since the last call take, if their record was served.
+func (l *Loader) EndRecord(served bool) {
+	if served && l.demand.Images > 0 {
+		l.demand.Records = 1
+		l.Cache.Count(l.demand)
+	}
+	l.demand = cache.Demand{}
 }
 
 // onWorker waits for the scratch memory first, so that a large image holds no worker while it waits.

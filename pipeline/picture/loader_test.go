@@ -87,10 +87,11 @@ func (s *fixture) render(img Image, element resample.Element) (pixel []byte, err
 	middle := &transform.CenterCrop{Size: transform.Size{Height: 1, Width: 1}}
 	options := imaging.Options{Channels: 1, Element: element, Transforms: []transform.Transform{middle}}
 	pixel = make([]byte, element.Size())
-	return pixel, loader.Render(s.Context(), Request{
-		Image: img, Recipe: imaging.NewRecipe(options), Plan: new(imaging.Plan),
+	_, err = loader.RenderViews(s.Context(), img, []View{{
+		Recipe: imaging.NewRecipe(options), Plan: new(imaging.Plan),
 		Place: func() ([]byte, error) { return pixel, nil },
-	})
+	}})
+	return pixel, err
 }
 
 func (s *fixture) expect(img Image, element resample.Element, want ...byte) {
