@@ -191,6 +191,10 @@ paths:
           in: query
           description: With false, wait only a second for indexing before the 503 that has its progress.
           schema: {type: boolean, default: true}
+        - name: row
+          in: query
+          description: Summarize only this one of the batch's `rows`, from 0, larger and at greater length.
+          schema: {type: integer, minimum: 0}
       requestBody: {$ref: "#/components/requestBodies/Spec"}
       responses:
         "200":
@@ -198,6 +202,19 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Preview"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/labels:
+    post:
+      operationId: countLabels
+      summary: Count how often an epoch serves each label
+      requestBody: {$ref: "#/components/requestBodies/Spec"}
+      responses:
+        "200":
+          description: The counts of each feature that has a vocabulary, is named like a label, or has up to 20 values.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Labels"}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/inspect:
@@ -475,6 +492,8 @@ components:
         line: {type: integer, format: int64}
         column: {type: integer, format: int64}
         feature: {type: string}
+        spec_line: {type: integer, format: int64, description: "Where the posted spec has the key at fault, from 1."}
+        spec_column: {type: integer, format: int64}
         progress: {$ref: "#/components/schemas/Progress"}
         request_id: {type: string, description: "With 500, the key to the server's log."}
     Progress:
@@ -674,13 +693,7 @@ components:
         parts:
           description: The parts of a mix or a balance, in the order of their numbers in batches.
           type: array
-          items:
-            type: object
-            required: [name, records, share]
-            properties:
-              name: {type: string}
-              records: {type: integer, format: int64}
-              share: {type: number, description: Of the records served.}
+          items: {$ref: "#/components/schemas/PartDescription"}
         cache:
           description: What the cache does for this dataset on this replica, estimated from the records served so far.
           type: object
@@ -750,6 +763,13 @@ components:
             width: {$ref: "#/components/schemas/Interval"}
             kinds: {type: object, additionalProperties: {type: integer}}
             rotated: {type: integer, description: Those that their EXIF orientation turns or mirrors.}
+    PartDescription:
+      type: object
+      required: [name, records, share]
+      properties:
+        name: {type: string}
+        records: {type: integer, format: int64}
+        share: {type: number, description: Of the records served.}
     Preview:
       type: object
       required: [records, batches, mode, skipped]
@@ -760,6 +780,10 @@ components:
         warnings: {type: array, items: {type: string}}
         skipped: {type: integer, description: Records that on_error left out of the batch.}
         problems: {type: array, items: {$ref: "#/components/schemas/Problem"}, description: Those of the first 20 skipped.}
+        length: {type: integer, description: That of a packed row.}
+        parts: {type: array, items: {$ref: "#/components/schemas/PartDescription"}}
+        order: {type: array, items: {type: string}, description: "The features in the files' order, if they have one."}
+        cursor: {type: string, description: Continues a stream with this batch. Absent at an epoch's start.}
         batch:
           description: Absent if the parameters choose none.
           type: object
@@ -768,6 +792,7 @@ components:
             epoch: {type: integer, format: int64}
             index: {type: integer, format: int64}
             count: {type: integer, description: "Records, or the pieces in packed rows. Each has one of `rows`."}
+            images: {type: integer, description: "All of the batch's, also those without a thumbnail."}
             features:
               type: array
               items:
@@ -784,6 +809,8 @@ components:
         record: {type: integer, format: int64}
         part: {type: integer, description: In a mix.}
         packed_row: {type: integer, description: The row of a packed batch that holds this piece.}
+        length: {type: integer, description: That of a packed piece.}
+        filler: {type: boolean}
         caption: {type: string}
         cells:
           description: One for each feature.
@@ -794,6 +821,7 @@ components:
               text: {type: string, description: The start of the value. Absent for images and masks.}
               shape: {$ref: "#/components/schemas/Shape"}
               padding: {type: string, description: "The pad value, and how many rows of it fill the first axis."}
+              tail: {type: string, description: "The value that a stored list ends in, and how often, if it may be padding."}
         thumbnails:
           type: array
           items:
@@ -814,6 +842,37 @@ components:
                     corners: {type: array, items: {type: number}, description: "Left, top, right and bottom, in pixels."}
                     label: {type: string}
                     color: {type: string}
+              points:
+                description: The visible keypoints, in pixels.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    x: {type: number}
+                    y: {type: number}
+                    number: {type: integer, description: Its place in its object.}
+                    color: {type: string}
+    Labels:
+      type: object
+      required: [records, counted, sampled, labels]
+      properties:
+        records: {type: integer, format: int64, description: In an epoch.}
+        counted: {type: integer, format: int64}
+        sampled: {type: boolean, description: "True if the epoch has over 100,000 records, of which a sample is counted."}
+        labels:
+          type: array
+          items:
+            type: object
+            properties:
+              feature: {type: string}
+              counts:
+                description: The most frequent first. A class is given by its name.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    value: {type: string}
+                    count: {type: integer, format: int64}
     Files:
       type: object
       required: [entries, total]

@@ -52,6 +52,8 @@ type call struct {
 	// releaseSpec gives back the room that a large spec takes.
 	releaseSpec func()
 	largeSpec   bool
+	// specText is the posted spec, in which a refusal is located.
+	specText []byte
 }
 
 // public serves h to anyone who can reach the server.
@@ -128,7 +130,7 @@ func (c *call) refuse(err error) {
 		c.WriteHeader(statusClientLeft)
 		return
 	}
-	_ = c.sendProblem(wire.NewProblem(fault.From(err))) // There is no one to tell of a failure.
+	_ = c.sendProblem(c.located(fault.From(err))) // There is no one to tell of a failure.
 }
 
 // tell notes a problem that the client is about to get.

@@ -26,6 +26,13 @@ type previewBody struct {
 	Batches  int64    `json:"batches"`
 	Mode     string   `json:"mode"`
 	Warnings []string `json:"warnings,omitempty"`
+	// Length is that of a packed row.
+	Length *int                       `json:"length,omitempty"`
+	Parts  []pipeline.PartDescription `json:"parts,omitempty"`
+	// Order lists the features as the files do, if they have one list of them.
+	Order []string `json:"order,omitempty"`
+	// Cursor continues a stream with this batch.
+	Cursor string `json:"cursor,omitempty"`
 	// Batch is nil if the parameters choose none.
 	Batch    *preview.Summary `json:"batch,omitempty"`
 	Skipped  int              `json:"skipped"`
@@ -66,9 +73,11 @@ func (s *Server) sheet(c *call, source specSource) error {
 
 func (s *Server) summary(c *call) error {
 	var params order.Params
+	var row *int64
 	wait := true
 	known := streamParameters(&params)
 	known["wait"] = boolean(&wait)
+	known["row"] = optional(&row, integer)
 	if err := c.parseQuery(known); err != nil {
 		return err
 	}
@@ -77,8 +86,8 @@ func (s *Server) summary(c *call) error {
 		source = s.indexedSpec
 	}
 	return s.stream(c, source, document("application/json"), func(dataset *pipeline.Dataset, out *sender) error {
-		var body previewBody
-		batches, err := dataset.Stream(c.ctx, firstOnly(params), body.encoder(viewerOf(dataset)))
+		body := previewBody{Parts: dataset.Describe().Parts, Order: dataset.FeatureOrder()}
+		batches, err := dataset.Stream(c.ctx, firstOnly(params), body.encoder(viewerOf(dataset), row))
 		if err != nil {
 			return err
 		}
@@ -91,22 +100,27 @@ func (s *Server) summary(c *call) error {
 		body.Batches = header.Batches
 		body.Mode = header.Mode
 		body.Warnings = header.Warnings
-		text, err := wire.Marshal(body)
+		body.Length = header.Batching.Length
+		body.Cursor, err = dataset.CursorBefore(params)
 		if err != nil {
 			return err
 		}
-		return out.write(net.Buffers{text})
+		return out.document(body)
 	})
 }
 
-// encoder keeps the summary of a stream's only batch.
-func (body *previewBody) encoder(viewer *preview.Viewer) stream.Encoder {
+// encoder keeps the summary of a stream's only batch, or of one row of it.
+func (body *previewBody) encoder(viewer *preview.Viewer, row *int64) stream.Encoder {
 	return func(b *batch.Batch, alloc memory.Allocator) (_ net.Buffers, err error) {
 		body.Skipped = len(b.Skipped)
 		for _, bad := range b.Skipped[:min(len(b.Skipped), maxSkippedShown)] {
 			body.Problems = append(body.Problems, wire.NewProblem(bad))
 		}
-		body.Batch, err = viewer.Summarize(b, alloc)
+		if row != nil {
+			body.Batch, err = viewer.SummarizeRow(b, *row, alloc)
+		} else {
+			body.Batch, err = viewer.Summarize(b, alloc)
+		}
 		return nil, err
 	}
 }
@@ -134,6 +148,15 @@ func firstOnly(params order.Params) order.Params {
 		params.Limit = new(int64(1))
 	}
 	return params
+}
+
+// document writes a value as the whole response.
+func (o *sender) document(value any) error {
+	text, err := wire.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return o.write(net.Buffers{text})
 }
 
 // document is the format of a stream whose one message is the whole response.

@@ -2,9 +2,11 @@ package api
 
 import (
 	"bytes"
+	"fmt"
 	"image/png"
 	"net/http"
 	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -69,5 +71,61 @@ func TestExplorerIsPublicAndItsDataIsNot(t *testing.T) {
 	r.refused(http.StatusNotFound, "GET /explorer/explorer.go", "")
 	for _, line := range []string{"POST /v1/preview", "POST /v1/preview.png", "GET /v1/datasets/a/preview.png"} {
 		r.refused(http.StatusUnauthorized, line, exampleSpec("detection"))
+	}
+}
+
+func TestErrorsOfOpeningPointIntoTheSpec(t *testing.T) {
+	r := start(t)
+	r.writeFile("t.csv", "n\n1\n")
+	for spec, want := range map[string]string{
+		"{\n\"files\": [\"t.csv\",\n \"u.csv\"]}":                                  `"spec_line":3,"spec_column":2`,
+		"{\"files\": \"t.csv\",\n\"format\": \"xls\"}":                             `"line":2,"column":1,"spec_line":2`,
+		"{\"files\": \"t.csv\", \"features\": {\"a\": {\n\"from\": \"m\"}}}":       `"spec_line":2,"spec_column":1`,
+		"{\"files\": \"t.csv\"\n\"format\": \"csv\"}":                              `"line":2,"column":1,"spec_line":2`,
+		"{\"files\": \"t.csv\",\n\"where\": \"m > 1\", \"features\": {\"n\": {}}}": `"spec_line":2,"spec_column":1`,
+	} {
+		contains(t, string(r.do("POST /v1/batches", spec).body), want)
+	}
+}
+
+func TestSummaryGivesOneRowTheFilesOrderAndACursor(t *testing.T) {
+	r := start(t)
+	r.writeFile("t.csv", "z,a\n0,0\n1,10\n2,20\n3,30\n4,40\n")
+	const spec = `{"files": "t.csv", "batch": {"size": 2}}`
+	body := r.expect(http.StatusOK, "POST /v1/preview?start=1&row=1", spec).body
+	contains(t, string(body), `"order":["z","a"]`, `"count":1`, `"record":3`)
+	cursor := decode[struct{ Cursor string }](body).Cursor
+	resumed := r.expect(http.StatusOK, "POST /v1/preview?cursor="+cursor, spec).body
+	contains(t, string(resumed), `"index":1`, `"record":2`, `"record":3`)
+	contains(t, r.refused(http.StatusBadRequest, "POST /v1/preview?row=2", spec).Detail, "row is 2")
+}
+
+func TestLabelsAreCountedAsTheyAreServed(t *testing.T) {
+	r := start(t)
+	table := "id,kind,size\n"
+	for i := range 40 {
+		table += fmt.Sprintf("%d,%s,%d.5\n", i, []string{"rare", "usual"}[min(i%4, 1)], i%2)
+	}
+	r.writeFile("t.csv", table)
+	for keys, want := range map[string]string{
+		``:                    `[{kind [{usual 30} {rare 10}]}]`,
+		`, "balance": "kind"`: `[{kind [{rare 20} {usual 20}]}]`,
+		`, "where": "id < 6"`: `[{kind [{usual 4} {rare 2}]}]`,
+		`, "features": {"size": {"dtype": "float32"}}`: `[]`,
+	} {
+		body := r.expect(http.StatusOK, "POST /v1/labels", `{"files": "t.csv"`+keys+`}`).body
+		if got := fmt.Sprint(decode[labelsBody](body).Labels); got != want {
+			t.Errorf("with %q: got %s", keys, got)
+		}
+	}
+	contains(t, string(r.expect(http.StatusOK, "POST /v1/labels", exampleSpec("detection")).body), `"value":"circle"`)
+}
+
+func TestLabelsOfALargeEpochAreSampledFromAllOfIt(t *testing.T) {
+	r := start(t)
+	r.writeFile("t.csv", "label\n"+strings.Repeat("0\n", maxCounted)+strings.Repeat("1\n", maxCounted))
+	got := decode[labelsBody](r.expect(http.StatusOK, "POST /v1/labels", `{"files": "t.csv"}`).body)
+	if !got.Sampled || got.Counted > maxCounted || got.Labels[0].Counts[0].Count > got.Counted*51/100 {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -18,6 +18,7 @@ func (s *Server) routes() *chi.Mux {
 	r.Post("/v1/batches", s.private(s.postBatches))
 	r.Post("/v1/inspect", s.private(s.inspect))
 	r.Post("/v1/check", s.private(s.check))
+	r.Post("/v1/labels", s.private(s.labels))
 	r.Get("/v1/files", s.private(s.listFiles))
 	r.Post("/v1/datasets", s.private(s.register))
 	r.Get("/v1/datasets", s.private(s.listDatasets))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"batchwell/api/wire"
 	"batchwell/pipeline"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/spec"
@@ -35,7 +36,11 @@ func (s *Server) open(c *call, source specSource) (*pipeline.Dataset, error) {
 	defer c.releaseSpec()
 	ctx, cancel := context.WithTimeout(c.ctx, s.IndexWait)
 	defer cancel()
-	return s.Engine.Open(ctx, parsed)
+	dataset, err := s.Engine.Open(ctx, parsed)
+	if err == nil && c.largeSpec {
+		c.specText = nil // A stream may last for days.
+	}
+	return dataset, err
 }
 
 // postedSpec is the specSource of the request's body, whatever its Content-Type.
@@ -44,7 +49,20 @@ func (s *Server) postedSpec(c *call) (*spec.Spec, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.specText = body
 	return spec.Parse(body, s.Limits)
+}
+
+// located adds to an error the place in the posted spec that it is about, if there is one.
+func (c *call) located(e *fault.Error) wire.Problem {
+	place := spec.Locate(e, c.specText)
+	if e.File == "" && e.Kind == fault.Invalid {
+		e = e.At(place)
+	}
+	problem := wire.NewProblem(e)
+	problem.SpecLine = place.Line
+	problem.SpecColumn = place.Column
+	return problem
 }
 
 // registeredSpec is the specSource of the id in the path.

@@ -12,6 +12,9 @@ type Problem struct {
 	Title  string `json:"title"`
 	Status int    `json:"status"`
 	*fault.Error
+	// SpecLine and SpecColumn say where the posted spec has the key at fault.
+	SpecLine   int64 `json:"spec_line,omitempty"`
+	SpecColumn int64 `json:"spec_column,omitempty"`
 	// RequestID finds the cause of an internal error in the log.
 	RequestID string `json:"request_id,omitempty"`
 }

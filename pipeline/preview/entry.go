@@ -12,7 +12,7 @@ import (
 type entry struct {
 	// at is its place in the batch's Records.
 	at int
-	// A piece has length values, from start on in its row.
+	// row is its place on the batch's first axis. A piece has length values there, from start on.
 	row, start, length int
 }
 
@@ -21,7 +21,7 @@ func entriesOf(b *batch.Batch) []entry {
 	start := 0
 	for at := range b.Records {
 		if b.Packed == nil {
-			entries = append(entries, entry{at: at})
+			entries = append(entries, entry{at: at, row: at})
 			continue
 		}
 		if at%b.Packed.Pieces == 0 {

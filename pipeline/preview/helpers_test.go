@@ -77,7 +77,7 @@ func show(t *testing.T, features, batching string, records ...record) *shown {
 	stream := must(dataset.Stream(t.Context(), order.Params{Shards: 1, Stride: 1, Limit: new(int64(1))},
 		func(b *batch.Batch, alloc memory.Allocator) (net.Buffers, error) {
 			s.summary = must(s.viewer.Summarize(b, alloc))
-			s.grid = newGrid(s.viewer.pictures(b, maxTiles))
+			s.grid = newGrid(s.viewer.pictures(b, entriesOf(b), maxTiles))
 			return s.viewer.Sheet(b, s)
 		}))
 	defer stream.Close()

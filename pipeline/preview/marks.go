@@ -78,10 +78,11 @@ func (f *feature) corners(value array, at int, size image.Point) [4]float64 {
 	for i := range stored {
 		stored[i] = value.data.Float(at + i)
 	}
-	corners := toCorners(stored, f.Boxes.Format)
+	form := f.Boxes.Served()
+	corners := toCorners(stored, form.Format)
 	for i, coordinate := range corners {
 		side := float64([2]int{size.X, size.Y}[i%2])
-		if *f.Boxes.Normalized {
+		if *form.Normalized {
 			coordinate *= side
 		}
 		corners[i] = 0

@@ -27,11 +27,11 @@ type picture struct {
 	pixels pixels
 	masks  []mask
 	boxes  []Box
+	points []Point
 }
 
 // pictures finds up to most images, record by record.
-func (v *Viewer) pictures(b *batch.Batch, most int) (found []picture) {
-	entries := entriesOf(b)
+func (v *Viewer) pictures(b *batch.Batch, entries []entry, most int) (found []picture) {
 	if len(v.images) == 0 || len(entries) == 0 {
 		return nil
 	}
@@ -60,14 +60,32 @@ func (v *Viewer) pictures(b *batch.Batch, most int) (found []picture) {
 	return found
 }
 
+// countImages leaves out those that only pad a list.
+func (v *Viewer) countImages(b *batch.Batch, entries []entry) (total int) {
+	for _, f := range v.images {
+		isList, sources := f.layers()
+		if !isList {
+			total += sources * len(entries)
+			continue
+		}
+		for _, value := range v.valuesOf(f, b, entries) {
+			total += sources * value.shape[0]
+		}
+	}
+	return total
+}
+
+// layers says whether a value is a list of images, and how many are stacked in each.
+func (f *feature) layers() (isList bool, sources int) {
+	if f.Kind() != spec.KindImage {
+		return false, 1
+	}
+	return len(f.Shape) > 0, len(f.From)
+}
+
 // unpack gives the first images of one record's value, those that only pad a list included.
 func (f *feature) unpack(value array, most int) (found []picture) {
-	isList := false
-	sources := 1
-	if f.Kind() == spec.KindImage {
-		isList = len(f.Shape) > 0
-		sources = len(f.From)
-	}
+	isList, sources := f.layers()
 	count := sources
 	if isList {
 		count *= value.padded[0]
@@ -95,6 +113,9 @@ func (p *picture) annotate(valueOf func(*feature) array, colors classColors) {
 	}
 	for _, f := range p.feature.boxes {
 		p.boxes = f.appendBoxes(p.boxes, valueOf, p.pixels.size, colors)
+	}
+	for _, f := range p.feature.keypoints {
+		p.points = f.appendPoints(p.points, valueOf(f), p.pixels.size)
 	}
 }
 

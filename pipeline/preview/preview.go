@@ -40,9 +40,11 @@ type feature struct {
 	// className is nil without a vocabulary.
 	className func(id int64) (string, bool)
 
-	// An image has boxes and masks, and boxes may have a label.
-	boxes, masks []*feature
-	label        *feature
+	// An image has boxes, masks and keypoints, and boxes may have a label.
+	boxes, masks, keypoints []*feature
+	label                   *feature
+	// goesWithBoxes is true of a list that has a value for each box.
+	goesWithBoxes bool
 }
 
 // New takes a completed spec, and the outputs and vocabularies of its dataset.
@@ -66,14 +68,19 @@ func New(s *spec.Spec, outputs map[string]batch.Output, vocabularies map[string]
 			v.images = append(v.images, f)
 		case f.Kind() == spec.KindMask:
 			image.masks = append(image.masks, f)
+		case f.Kind() == spec.KindKeypoints:
+			image.keypoints = append(image.keypoints, f)
 		case f.Kind() == spec.KindBoxes:
 			image.boxes = append(image.boxes, f)
 			f.label = boxLabel(f.Boxes.With, byName)
+			for _, name := range f.Boxes.With {
+				byName[name].goesWithBoxes = true
+			}
 		case len(f.output.Shape) == 0 && f.DType != tensor.Bytes:
 			v.captions = append(v.captions, f)
 		}
 	}
-	slices.SortStableFunc(v.captions, func(a, b *feature) int { return cmp.Compare(b.labelRank(), a.labelRank()) })
+	slices.SortStableFunc(v.captions, likelierLabel)
 	return v
 }
 
@@ -111,6 +118,8 @@ func (f *feature) labelRank() (rank int) {
 	}
 	return rank
 }
+
+func likelierLabel(a, b *feature) int { return cmp.Compare(b.labelRank(), a.labelRank()) }
 
 // boxLabel prefers names to numbers.
 func boxLabel(with []string, byName map[string]*feature) (best *feature) {

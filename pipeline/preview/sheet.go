@@ -67,7 +67,7 @@ func (g grid) size() image.Point {
 
 // Sheet draws a batch as a PNG, in buffers from alloc.
 func (v *Viewer) Sheet(b *batch.Batch, alloc memory.Allocator) (net.Buffers, error) {
-	pictures := v.pictures(b, maxTiles)
+	pictures := v.pictures(b, entriesOf(b), maxTiles)
 	entries := entriesOf(b)
 	g := newGrid(pictures)
 	writer := newPen()
@@ -120,6 +120,9 @@ func (p *picture) tile(scale float64, thumbnails *sampler, writer *pen) (*image.
 	opaque := (*image.RGBA)(tile)
 	for _, box := range p.boxes {
 		outline(opaque, box.area(scale), box.Color.with(255))
+	}
+	for _, point := range p.points {
+		point.draw(opaque, scale)
 	}
 	for _, box := range p.boxes { // Labels lie over every outline.
 		writer.tag(opaque, box.area(scale).Min, box.Label, box.Color.with(255))

@@ -10,6 +10,7 @@ import (
 	"github.com/disintegration/imaging"
 
 	"batchwell/pipeline/batch"
+	"batchwell/pipeline/fault"
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/tensor"
@@ -32,7 +33,9 @@ type Summary struct {
 	Epoch int64 `json:"epoch"`
 	Index int64 `json:"index"`
 	// Count is of records, or of the pieces in packed rows.
-	Count    int      `json:"count"`
+	Count int `json:"count"`
+	// Images counts all of the batch's, also those that have no thumbnail.
+	Images   int      `json:"images"`
 	Features []Column `json:"features"`
 	Rows     []Row    `json:"rows"`
 }
@@ -47,9 +50,11 @@ type Column struct {
 // Row is one record, or one piece of a packed row.
 type Row struct {
 	Record int64 `json:"record"`
-	// Part is set in a mix, and PackedRow in a packed batch.
+	// Part is set in a mix, and PackedRow and Length in a packed batch.
 	Part      *int64 `json:"part,omitempty"`
 	PackedRow *int   `json:"packed_row,omitempty"`
+	Length    int    `json:"length,omitempty"`
+	Filler    bool   `json:"filler,omitempty"`
 	Caption   string `json:"caption"`
 	// Cells has one for each of the summary's features.
 	Cells      []Cell      `json:"cells"`
@@ -64,6 +69,8 @@ type Cell struct {
 	Shape tensor.Shape `json:"shape,omitempty"`
 	// Padding gives the pad value, and how many rows of it fill the first axis.
 	Padding string `json:"padding,omitempty"`
+	// Tail gives the value that a list of integers ends in, and how often, if that may be stored padding.
+	Tail string `json:"tail,omitempty"`
 }
 
 // Thumbnail is one image, with its normalisation undone.
@@ -75,14 +82,29 @@ type Thumbnail struct {
 	Size   [2]int `json:"size"`
 	Padded [2]int `json:"padded"`
 	// Image and Mask are data URLs that cover Size. What only pads a list has no Image.
-	Image string `json:"image,omitempty"`
-	Mask  string `json:"mask,omitempty"`
-	Boxes []Box  `json:"boxes,omitempty"`
+	Image  string  `json:"image,omitempty"`
+	Mask   string  `json:"mask,omitempty"`
+	Boxes  []Box   `json:"boxes,omitempty"`
+	Points []Point `json:"points,omitempty"`
 }
 
 // Summarize describes a batch's first records. The result does not point into the batch.
 func (v *Viewer) Summarize(b *batch.Batch, alloc memory.Allocator) (*Summary, error) {
+	return v.summarize(b, entriesOf(b), alloc)
+}
+
+// SummarizeRow describes one of the rows that Summarize would, larger and at greater length.
+func (v *Viewer) SummarizeRow(b *batch.Batch, row int64, alloc memory.Allocator) (*Summary, error) {
 	entries := entriesOf(b)
+	if row < 0 || row >= int64(len(entries)) {
+		const detail = "row is %d, and the batch has %d"
+		return nil, fault.New(fault.Invalid, "invalid_parameter", detail, row, len(entries)).
+			WithHint("rows count from 0; lower it, or leave it out for them all")
+	}
+	return v.summarize(b, entries[row:row+1], alloc)
+}
+
+func (v *Viewer) summarize(b *batch.Batch, entries []entry, alloc memory.Allocator) (*Summary, error) {
 	records := min(len(entries), maxRows, max(maxCells/len(v.features), 1))
 	room := cellRoom
 	if len(entries) == 1 && len(v.features) <= maxRows {
@@ -98,7 +120,8 @@ func (v *Viewer) Summarize(b *batch.Batch, alloc memory.Allocator) (*Summary, er
 			s.Rows[row].Cells = append(s.Rows[row].Cells, f.cell(value, room))
 		}
 	}
-	pictures := v.pictures(b, maxThumbnails)
+	s.Images = v.countImages(b, entries)
+	pictures := v.pictures(b, entries, maxThumbnails)
 	thumbnails := sampler{alloc: alloc}
 	for _, p := range pictures {
 		if p.row >= records {
@@ -120,7 +143,9 @@ func newRow(b *batch.Batch, e entry, caption string) Row {
 	}
 	if b.Packed != nil {
 		row.PackedRow = new(e.row)
+		row.Length = e.length
 	}
+	row.Filler = b.Filler != nil && b.Filler[e.row]
 	return row
 }
 
@@ -128,7 +153,7 @@ func (f *feature) cell(value array, room int) Cell {
 	if f.Kind() == spec.KindImage || f.Kind() == spec.KindMask {
 		return Cell{Shape: value.shape}
 	}
-	cell := Cell{Text: new(f.write(value, room))}
+	cell := Cell{Text: new(f.write(value, room)), Tail: f.tail(value)}
 	if f.output.Shape.VaryingAxes() == nil {
 		return cell
 	}
@@ -149,6 +174,7 @@ func (p *picture) thumbnail(scale float64, thumbnails *sampler) (Thumbnail, erro
 		Size:    [2]int{size.Y, size.X},
 		Padded:  [2]int{padded.Y, padded.X},
 		Boxes:   p.boxes,
+		Points:  p.points,
 	}
 	if size == (image.Point{}) {
 		return t, nil

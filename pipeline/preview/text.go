@@ -16,6 +16,8 @@ const (
 	maxLabel = 64
 	// maxBytesShown is enough to recognise a format by.
 	maxBytesShown = 24
+	// minTail is the shortest run that is pointed out at a list's end.
+	minTail = 4
 )
 
 // write shows a value without its padding in about room bytes.
@@ -48,6 +50,22 @@ func (f *feature) writeNested(text *strings.Builder, value array, room int) {
 		f.writeNested(text, value.row(i), room)
 	}
 	text.WriteByte(']')
+}
+
+// tail describes the run of one value in which a list of integers ends, unless the list is nothing else.
+func (f *feature) tail(value array) string {
+	if len(value.shape) != 1 || !f.DType.IsInteger() || f.goesWithBoxes {
+		return ""
+	}
+	last := value.offset + value.shape[0] - 1
+	run := 1
+	for run < value.shape[0] && value.data.Int(last-run) == value.data.Int(last) {
+		run++
+	}
+	if run < minTail || run == value.shape[0] {
+		return ""
+	}
+	return fmt.Sprintf("%s ×%d", value.data.Show(last), run)
 }
 
 // element shows the first element of value as a literal.

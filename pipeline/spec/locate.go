@@ -2,6 +2,7 @@ package spec
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"iter"
 	"regexp"
@@ -28,6 +29,10 @@ type node struct {
 // It goes to the problem's feature, along the path with which the detail begins, and on to a key or string
 // that the problem names.
 func Locate(problem *fault.Error, body []byte) fault.Place {
+	isOfSpec := problem.Code == "invalid_spec" || problem.Code == "unknown_key"
+	if isOfSpec && problem.File == "" && problem.Line > 0 {
+		return fault.Place{Line: problem.Line, Column: problem.Column}
+	}
 	text, err := textOf(body)
 	if err != nil || !json.Valid(text) {
 		return fault.Place{}
@@ -37,7 +42,6 @@ func Locate(problem *fault.Error, body []byte) fault.Place {
 	root.at = root.valueAt
 
 	found := root.find(*problem)
-	isOfSpec := problem.Code == "invalid_spec" || problem.Code == "unknown_key"
 	if found.at == root.at && !isOfSpec {
 		return fault.Place{}
 	}
@@ -52,7 +56,7 @@ func (n node) find(problem fault.Error) node {
 		problem.Detail = problem.Detail[len(prefix):]
 	}
 	for _, from := range []node{scope, n} {
-		if found := from.keyOf(&problem).naming(&problem); found.at != from.at {
+		if found := from.keyOf(&problem); found.at != from.at {
 			return found
 		}
 	}
@@ -61,19 +65,38 @@ func (n node) find(problem fault.Error) node {
 
 // keyOf gives the key that a problem is about, or n.
 func (n node) keyOf(problem *fault.Error) node {
-	isOfFiles := problem.Kind == fault.NotFound || problem.Kind == fault.Forbidden || problem.Code == "bad_pattern"
+	quoted := firstQuoted(problem.Detail)
 	found := n.follow(problem.Detail)
+	feature := n.follow("features." + problem.Feature)
 	switch {
 	case found.at != n.at:
-		return found
-	case problem.Feature != "":
-		if feature := n.follow("features." + problem.Feature); feature.name == problem.Feature {
-			return feature.follow(problem.Detail)
-		}
-	case isOfFiles:
-		return n.follow("files")
+		return found.naming(quoted)
+	case problem.Feature != "" && feature.name == problem.Feature:
+		return feature.follow(problem.Detail).naming(quoted)
+	case problem.Kind == fault.NotFound || problem.Kind == fault.Forbidden || problem.Code == "bad_pattern":
+		return n.follow("files").naming(cmp.Or(problem.File, quoted))
+	case problem.Code == "missing_key":
+		return n.reading(quoted)
+	case problem.Kind == fault.Invalid:
+		return n.naming(quoted)
 	}
 	return n
+}
+
+// reading goes to the first feature that reads a source, or else to a key such as split_by that does.
+func (n node) reading(source string) node {
+	if features := n.follow("features"); features.at != n.at {
+		for feature := range features.children() {
+			from := feature.follow("from")
+			if from.at == feature.at && feature.name == source {
+				return feature
+			}
+			if from.at != feature.at && (from.text() == source || from.naming(source).at != from.at) {
+				return from
+			}
+		}
+	}
+	return n.naming(source)
 }
 
 // follow goes as far as it can along the path with which a text begins. Keys may hold dots, so the longest wins.
@@ -92,19 +115,27 @@ func (n node) follow(text string) node {
 	return next.follow(strings.TrimPrefix(text[len(next.name):], "."))
 }
 
-// naming goes to the last key or string in n that is the problem's file, or the first text that it quotes.
-func (n node) naming(problem *fault.Error) node {
-	literal, _ := strconv.QuotedPrefix(problem.Detail[max(strings.IndexByte(problem.Detail, '"'), 0):])
-	quoted, _ := strconv.Unquote(literal)
+// naming goes to the last child that has a name as its key or its value.
+func (n node) naming(name string) node {
 	found := n
 	for child := range n.children() {
-		var value string
-		_ = json.Unmarshal(child.raw, &value) // Other types leave it empty.
-		if quoted != "" && child.name == quoted || value != "" && (value == quoted || value == problem.File) {
+		if name != "" && (child.name == name || child.text() == name) {
 			found = child
 		}
 	}
 	return found
+}
+
+// text is empty unless the value is a string.
+func (n node) text() (value string) {
+	_ = json.Unmarshal(n.raw, &value)
+	return value
+}
+
+func firstQuoted(detail string) string {
+	literal, _ := strconv.QuotedPrefix(detail[max(strings.IndexByte(detail, '"'), 0):])
+	quoted, _ := strconv.Unquote(literal)
+	return quoted
 }
 
 func (n node) children() iter.Seq[node] {
