@@ -734,13 +734,14 @@ components:
               truncated: {type: boolean}
     Report:
       type: object
-      required: [spec, format, files, records, features, warnings]
+      required: [spec, format, files, records, features, order, warnings]
       properties:
         spec: {$ref: "#/components/schemas/Spec"}
         format: {$ref: "#/components/schemas/Format"}
         files: {type: integer}
         records: {type: integer, format: int64}
         features: {type: object, additionalProperties: {$ref: "#/components/schemas/Finding"}}
+        order: {type: array, items: {type: string}, description: The features' names in the files' own order.}
         warnings: {type: array, items: {type: string}}
     Finding:
       description: One feature's values over the whole dataset.
@@ -750,9 +751,12 @@ components:
         kind: {type: string, enum: [numbers, text, bytes, image, image file, image names, mask, boxes, tensor, labels]}
         dtype: {$ref: "#/components/schemas/DType"}
         shape: {$ref: "#/components/schemas/Shape"}
-        missing: {type: integer, format: int64, description: Records without a value.}
+        missing: {type: integer, format: int64, description: "Records without a value, or with an empty cell."}
         length: {$ref: "#/components/schemas/Interval"}
         range: {$ref: "#/components/schemas/Interval"}
+        mean: {type: number, description: Of the finite numbers.}
+        std: {type: number, description: Their deviation as a population.}
+        trim: {type: integer, format: int64, description: The value with which the lists were padded before they were stored.}
         notes: {type: array, items: {type: string}}
         images:
           description: From a sample.
@@ -964,7 +968,7 @@ components:
       type: object
       additionalProperties: false
       properties:
-        dtype: {type: string, description: "The type of each id in the file, such as uint16."}
+        dtype: {type: string, enum: [uint16, uint32, uint8, int16, int32, int64], description: The little-endian type of each id.}
         length: {type: integer, minimum: 1}
         stride: {type: integer, minimum: 1, description: By default the length.}
     CSV:

@@ -48,6 +48,12 @@ func New(lister *listing.Lister, dirs []string) *Finder {
 	return f
 }
 
+// Beside looks for relative names in the folder of a file.
+func Beside(lister *listing.Lister, file string) *Finder {
+	dir := cmp.Or(file[:max(strings.LastIndexByte(file, '/'), 0)], ".")
+	return &Finder{lister: lister, objects: lister.NewObjects(), dir: dir}
+}
+
 // Check fails if a folder is missing, and says whether any is in an object store.
 func (f *Finder) Check(ctx context.Context) (remote bool, err error) {
 	if f.several == nil {

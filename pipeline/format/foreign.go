@@ -8,6 +8,8 @@ import (
 )
 
 const (
+	npyMagic = "\x93NUMPY"
+
 	convertArrow = `write it as Parquet, with Dataset.to_parquet("train.parquet") in datasets, ` +
 		`or pyarrow.parquet.write_table(table, "train.parquet")`
 	convertAudio = "audio is not decoded: decode it beforehand, as with soundfile.read, " +
@@ -38,7 +40,7 @@ var foreignFiles = []signature{
 	{magic: "\xff\xf3", what: "MP3 audio", remedy: convertAudio},
 	{magic: "Obj\x01", what: "an Avro file"},
 	{magic: "PK\x03\x04", what: "a zip archive (as .npz, .xlsx and .pt files are)"},
-	{magic: "\x93NUMPY", what: "a NumPy .npy file"},
+	{magic: npyMagic, what: "a NumPy .npy file"},
 	{magic: "\x89HDF\r\n", what: "an HDF5 file"},
 	{magic: "SQLite format 3\x00", what: "an SQLite database"},
 	{magic: "\xd0\xcf\x11\xe0", what: "an Excel .xls or other Office file"},

@@ -73,9 +73,6 @@ func (r *Request) open(ctx context.Context) (opened, error) {
 		return opened{}, err
 	}
 	name := r.Format.Name()
-	for _, key := range r.Options.unusedBy(name) {
-		r.warnings = append(r.warnings, fmt.Sprintf(`the %q options have no effect on the format %s`, key, name))
-	}
 	source, err := r.Format.Open(ctx, r)
 	// Sources that nobody uses may hold the copies that fill the state folder.
 	if err != nil && fault.From(err).Kind == fault.NoSpace && r.Keep.Sweep(0) {
@@ -85,6 +82,9 @@ func (r *Request) open(ctx context.Context) (opened, error) {
 		return opened{}, r.suggestShards(ctx, err)
 	}
 	r.Build.OnClose(source.Close)
+	for _, key := range r.Options.unusedBy(name) {
+		r.warnings = append(r.warnings, fmt.Sprintf(`the %q options have no effect on the format %s`, key, name))
+	}
 	description := source.Describe()
 	description.Format = name
 	description.Repeated = cmp.Or(r.repeated, description.Repeated)

@@ -1,7 +1,6 @@
 package format
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,9 +93,8 @@ func (r *Request) isShard(name string, file content) bool {
 	if file.format == nil || picksFiles(file.format) || r.Options.Format != "" && file.format != r.Format {
 		return false
 	}
-	name = strings.ToLower(name)
 	return file.sure() || slices.ContainsFunc(file.Extensions, func(end string) bool {
-		return strings.HasSuffix(name, end) || strings.HasSuffix(strings.TrimSuffix(name, compressionExtension(name)), end)
+		return strings.HasSuffix(name, end) || strings.HasSuffix(PlainName(name), end)
 	})
 }
 
@@ -202,11 +200,6 @@ func (r *Request) noRecords(found shards) error {
 	if len(found.sideFiles) == 0 {
 		return err.WithHint(`check the path in "files"`)
 	}
-	largest := slices.MaxFunc(found.sideFiles, func(a, b storage.Row) int {
-		return cmp.Compare(r.Selection.Size(a), r.Selection.Size(b))
-	})
-	alike := slices.DeleteFunc(found.sideFiles, func(row storage.Row) bool {
-		return familyOf(r.Selection.Name(row)) != familyOf(r.Selection.Name(largest))
-	})
+	alike, _ := r.likeLargest(found.sideFiles)
 	return err.WithHint(`for a table give a pattern, as in "files": %q, and no "format"`, r.patternFor(alike))
 }

@@ -31,7 +31,7 @@ type boxColumns struct {
 // with a row for each box. It returns nil unless the names give the format and the values the unit.
 func proposeBoxes(proposals []*proposal) *proposal {
 	images := slices.DeleteFunc(slices.Clone(proposals), func(p *proposal) bool {
-		return p.feature.Image == nil || len(p.feature.Shape) > 0
+		return !p.is(spec.KindImage) || len(p.feature.Shape) > 0
 	})
 	box := findBoxColumns(proposals)
 	if box == nil || len(images) != 1 {

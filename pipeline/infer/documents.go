@@ -3,16 +3,30 @@ package infer
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"batchwell/pipeline/jsonvalue"
 	"batchwell/pipeline/spec"
 )
 
-// Documents with more paths than this have data for keys.
-const maxPaths = 256
+const maxPaths = jsonvalue.MaxPaths
 
-func isPathInto(document string, key spec.Key) bool {
-	return document != "" && strings.HasPrefix(key.Name, document+".")
+// isWithin is true for a path that leads through another key's value.
+func (t *tally) isWithin(outer *tally) bool {
+	return t.Traits.has(nested) && strings.HasPrefix(t.Reading.Key.Name, outer.Reading.Key.Name+".")
+}
+
+// withoutEmptyLists drops the keys of lists of objects: only the records in which they are empty list those.
+func withoutEmptyLists(tallies []*tally) []*tally {
+	return slices.DeleteFunc(slices.Clone(tallies), func(outer *tally) bool {
+		holdsNothing := outer.Traits.has(inDocument) && outer.Unreadable.Count == 0 && outer.holdsOnlyNulls()
+		return holdsNothing && slices.ContainsFunc(tallies, func(t *tally) bool { return t.isWithin(outer) })
+	})
+}
+
+func (t *tally) holdsOnlyNulls() bool {
+	return t.whole().Traits&^null == 0 && !t.Traits.has(storedText|storedFile)
 }
 
 func (s *surveyor) admitsPath(key spec.Key) bool {
@@ -42,8 +56,9 @@ func recountLists(ctx context.Context, in Input, found *survey) error {
 		return err
 	}
 	for i, t := range lists {
+		named.Tallies[i].Traits |= t.Traits & (inDocument | nested)
+		named.Tallies[i].Position = t.Position
 		*t = *named.Tallies[i]
-		t.Traits |= inDocument
 		if named.Unreadable.Count > found.Unreadable.Count {
 			t.Unreadable = named.Unreadable
 		}
@@ -59,10 +74,10 @@ func leaveOutUnsoundPaths(proposals []*proposal) {
 		}
 		for _, other := range proposals {
 			switch {
-			case other.Unreadable.Count > 0 && (other == p || isPathInto(other.key().Name, p.key())):
+			case other.Unreadable.Count > 0 && (other == p || p.isWithin(other.tally)):
 				p.leftOut = fmt.Sprintf("%d records have no readable %v; the first: %v",
 					other.Unreadable.Count, other.key(), other.Unreadable.first())
-			case isPathInto(p.key().Name, other.key()):
+			case other.isWithin(p.tally):
 				p.leftOut = "it holds an object in some records and a value in others"
 			}
 		}

@@ -14,9 +14,10 @@ const controlShare = 50
 
 // elements sums up numbers, strings or cells, however they nest.
 type elements struct {
-	Traits traits
-	Ints   span[int64]
-	Floats span[float64]
+	Traits  traits
+	Ints    span[int64]
+	Floats  span[float64]
+	Moments moments
 	// Sample has a few of the finite numbers of each sampled record.
 	Sample []float64
 	// Numbers counts the cells that are numbers. Formatted counts those of NotNumbers that look like $1,200 or 1.234.
@@ -30,6 +31,7 @@ func (e *elements) merge(other *elements) {
 	e.Traits |= other.Traits
 	e.Ints.merge(other.Ints)
 	e.Floats.merge(other.Floats)
+	e.Moments.merge(other.Moments)
 	e.Sample = append(e.Sample, other.Sample...)
 	e.Numbers += other.Numbers
 	e.Formatted += other.Formatted
@@ -47,8 +49,9 @@ func (e *elements) addStored(v *record.Value, at *position) {
 		}
 		e.Traits |= stored
 		if v.DType.IsInteger() {
-			e.Ints.add(numbers.Int(i))
-			e.Traits.mark(hugeInts, isHuge(numbers.Int(i)))
+			whole := numbers.Int(i)
+			e.addInt(whole)
+			e.Traits.mark(hugeInts, isHuge(whole))
 		} else {
 			e.addFloat(numbers.Float(i), at.samples(i))
 		}
@@ -69,11 +72,17 @@ func traitOf(dtype tensor.DType) traits {
 	return storedFloat32
 }
 
+func (e *elements) addInt(value int64) {
+	e.Ints.add(value)
+	e.Moments.add(float64(value))
+}
+
 func (e *elements) addFloat(value float64, sampled bool) {
 	if math.IsNaN(value) || math.IsInf(value, 0) {
 		return
 	}
 	e.Floats.add(value)
+	e.Moments.add(value)
 	if sampled {
 		e.Sample = append(e.Sample, value)
 	}
@@ -98,7 +107,7 @@ func (e *elements) addNumber(cell []byte, notation record.Notation, at *position
 	whole, ok := notation.Int(cell)
 	if ok {
 		e.Numbers++
-		e.Ints.add(whole)
+		e.addInt(whole)
 		e.Traits.mark(fractions, !e.Traits.has(fractions) && bytes.ContainsAny(cell, ".,"))
 		e.Traits.mark(identifiers, isZeroPadded(cell))
 		e.Traits.mark(hugeInts, isHuge(whole) && record.IsInteger(cell))
@@ -128,7 +137,7 @@ func (e *elements) addOther(cell []byte, notation record.Notation, at *position)
 		if looksFormatted(cell) {
 			e.Formatted++
 		}
-		at.blame(&e.NotNumbers, func() error { return notation.WhyNot(cell) })
+		at.blame(&e.NotNumbers, func() error { return notation.WhyNotIn(at.table, cell) })
 	}
 }
 

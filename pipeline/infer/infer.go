@@ -7,6 +7,7 @@ package infer
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"batchwell/pipeline/derived"
@@ -33,7 +34,7 @@ type Input struct {
 	Limits  limit.Set
 }
 
-// Run proposes a spec for the files, format and CSV options of given.
+// Run proposes a spec for the records that given reads.
 func Run(ctx context.Context, in Input, given *spec.Spec) (*Report, error) {
 	schema := in.Data.Schema()
 	if err := checkKeyCount(in, len(schema.Fields)); err != nil {
@@ -45,17 +46,18 @@ func Run(ctx context.Context, in Input, given *spec.Spec) (*Report, error) {
 	}
 	about := in.Data.Describe()
 	report := &Report{
-		Spec:     &spec.Spec{Files: given.Files, CSV: given.CSV, Format: given.Format},
+		Spec:     given.Reading(),
 		Format:   about.Format,
 		Files:    about.Files,
 		Records:  in.Data.Len(),
 		Features: map[string]*Finding{},
 		Warnings: append([]string{}, about.Warnings...),
+		trims:    map[string]int64{},
 	}
 	report.Spec.Features = map[string]*spec.Feature{}
 	report.skipFlawed(found.Unreadable, "cannot be read")
 	if found.TooManyPaths {
-		report.warn(`JSON members have over %d fields in all, so none is inferred; name yours in "from"`, maxPaths)
+		report.warn(`JSON objects have over %d nested fields, so none is inferred; name yours in "from"`, maxPaths)
 	}
 	proposals, err := report.proposeEach(ctx, in, found)
 	if err != nil {
@@ -65,9 +67,11 @@ func Run(ctx context.Context, in Input, given *spec.Spec) (*Report, error) {
 	if len(proposals) == 0 {
 		return nil, nothingFound(in, found, report)
 	}
+	report.findPadding(proposals)
 	for _, p := range proposals {
 		report.add(p)
 	}
+	report.Order = orderOf(proposals, schema)
 	report.Spec.Batch.Size = new(batchSize(proposals))
 	return report, nil
 }
@@ -76,7 +80,7 @@ func (r *Report) proposeEach(ctx context.Context, in Input, found *survey) ([]*p
 	fields := fieldsOf(in.Data.Schema())
 	search := &folderSearch{in: in, table: in.Data.Describe().FirstFile}
 	var proposals []*proposal
-	for _, t := range joinExtensions(found.Tallies) {
+	for _, t := range joinExtensions(withoutEmptyLists(found.Tallies)) {
 		p := &proposal{tally: t, field: fields[t.Reading.Key]}
 		if p.Names.mayNameImages(p.key()) {
 			r.SoughtImages = true
@@ -143,17 +147,34 @@ func (r *Report) dropLeftOut(proposals []*proposal) []*proposal {
 
 func fieldsOf(schema record.Schema) map[spec.Key]record.Field {
 	fields := map[spec.Key]record.Field{spec.Named("__key__"): {Name: true}}
-	for _, field := range schema.Fields {
+	for _, field := range slices.Concat(schema.Unlisted, schema.Fields) {
 		fields[field.Key] = field
 	}
 	return fields
+}
+
+// orderOf lists the features as the files do their sources. Those made from several come last.
+func orderOf(proposals []*proposal, schema record.Schema) (names []string) {
+	positions := map[spec.Key][2]int64{}
+	for i, field := range schema.Fields {
+		positions[field.Key] = [2]int64{0, int64(i + 1)}
+	}
+	rank := func(p *proposal) []int64 {
+		position := cmp.Or(positions[p.key()], p.Position, [2]int64{math.MaxInt64})
+		return position[:]
+	}
+	compare := func(a, b *proposal) int { return slices.Compare(rank(a), rank(b)) }
+	for _, p := range slices.SortedStableFunc(slices.Values(proposals), compare) {
+		names = append(names, p.name())
+	}
+	return names
 }
 
 // batchSize takes each image to be as large as the largest of its sample.
 func batchSize(proposals []*proposal) int {
 	recordBytes := int64(1)
 	for _, p := range proposals {
-		if p.Images.Sampled == 0 || p.feature.Image == nil {
+		if p.Images.Sampled == 0 || !p.is(spec.KindImage) {
 			continue
 		}
 		count := 1

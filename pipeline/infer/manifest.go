@@ -9,6 +9,7 @@ import (
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/finder"
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/stream"
 )
@@ -162,7 +163,7 @@ func visitImageFiles(ctx context.Context, in Input, key spec.Key, dirs []string)
 
 func (f *imageFiles) add(images *finder.Finder, at *position) error {
 	values, err := at.reader.Parse(at.loaded)
-	if err != nil || values[0].Len() == 0 {
+	if err != nil || values[0].Kind != record.Text && values[0].Kind != record.Bytes {
 		return nil //nolint:nilerr // The survey has counted unreadable records.
 	}
 	for i, name := range values[0].Bytes {

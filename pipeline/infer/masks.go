@@ -14,9 +14,12 @@ func tieMasks(proposals []*proposal) {
 	var photos, masks []*proposal
 	for _, p := range proposals {
 		switch {
-		case p.feature.Image == nil:
+		case !p.is(spec.KindImage):
 		case p.holdsClasses():
 			masks = append(masks, p)
+		case p.isNamedMask() && p.Traits.has(storedFile):
+			p.note(`it is read as a picture, since it has colours or is a JPEG; for classes that follow an image, ` +
+				`write "mask": {"image": ..., "colors": [...]} in place of "image"`)
 		case len(p.feature.Shape) == 0:
 			photos = append(photos, p)
 		}

@@ -4,7 +4,9 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"unicode/utf8"
 
+	"batchwell/imaging"
 	"batchwell/pipeline/listing"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
@@ -24,17 +26,20 @@ type nameSample struct {
 	// Of the Cells, Extensions end as an image's name does, and Numbers are numbers.
 	Cells, Extensions, Numbers int
 	ZeroPadded                 bool
+	// Files counts the values that the format has found to be files.
+	Files int
 	// Names has those that may name an image, by their record's place in the sample.
 	Names map[int]string
 }
 
 func (s *nameSample) add(key spec.Key, slot int, v *record.Value) {
+	s.Files += oneIf(v.Kind == record.File)
 	cell := nameIn(v)
 	if cell == nil {
 		return
 	}
 	name := string(cell)
-	_, isNumber := v.Notation.Float(cell)
+	_, isNumber := notationOf(v).Float(cell)
 	hasExtension := listing.IsImageName(name)
 	s.Cells++
 	s.Extensions += oneIf(hasExtension)
@@ -46,6 +51,7 @@ func (s *nameSample) add(key spec.Key, slot int, v *record.Value) {
 }
 
 func (s *nameSample) merge(other *nameSample) {
+	s.Files += other.Files
 	s.Cells += other.Cells
 	s.Extensions += other.Extensions
 	s.Numbers += other.Numbers
@@ -58,14 +64,25 @@ func (s *nameSample) merge(other *nameSample) {
 
 // nameIn gives a value's first cell that is not empty, if that could be a file's name.
 func nameIn(v *record.Value) []byte {
-	if v.Kind != record.Text {
+	if v.Kind != record.Text && v.Kind != record.Bytes {
 		return nil
 	}
 	first := slices.IndexFunc(v.Bytes, func(cell []byte) bool { return len(cell) > 0 })
-	if first < 0 || len(v.Bytes[first]) > longestName || v.Notation.MissingNumber(v.Bytes[first]) {
+	if first < 0 {
 		return nil
 	}
-	return v.Bytes[first]
+	name := v.Bytes[first]
+	if len(name) > longestName || imaging.IsImage(name) && !utf8.Valid(name) || notationOf(v).MissingNumber(name) {
+		return nil
+	}
+	return name
+}
+
+func notationOf(v *record.Value) record.Notation {
+	if v.Kind == record.Text {
+		return v.Notation
+	}
+	return record.Plain
 }
 
 func allowsBareNames(key spec.Key) bool {

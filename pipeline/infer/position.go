@@ -20,8 +20,8 @@ type position struct {
 	reader  record.Reader
 	buffers memory.Allocator
 	sampler sampler
-	// table and grouped are from the schema.
-	table, grouped bool
+	// These are from the schema.
+	table, grouped, namesFiles bool
 
 	loaded int
 	number int64
@@ -33,7 +33,7 @@ func newPosition(ctx context.Context, in Input, scope stream.Scope, reader recor
 	schema := in.Data.Schema()
 	return &position{
 		ctx: ctx, in: in, reader: reader, buffers: scope.Temporary, sampler: newSampler(in.Data.Len()),
-		table: schema.Table, grouped: schema.GroupBy != nil,
+		table: schema.Table, grouped: schema.GroupBy != nil, namesFiles: schema.Table || schema.NamesFiles,
 	}
 }
 

@@ -3,6 +3,7 @@ package infer
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -11,6 +12,9 @@ import (
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/tensor"
 )
+
+// mostAxes is the most that a spec may give a feature.
+const mostAxes = 8
 
 // proposal is the feature for one key, as it is worked out.
 type proposal struct {
@@ -33,6 +37,8 @@ type proposal struct {
 }
 
 func (p *proposal) key() spec.Key { return p.Reading.Key }
+
+func (p *proposal) is(kinds ...spec.Kind) bool { return slices.Contains(kinds, p.feature.Kind()) }
 
 func (p *proposal) name() string {
 	if p.key().ByNumber {
@@ -67,7 +73,7 @@ func (p *proposal) propose(records int64) {
 }
 
 func (p *proposal) proposeShape() {
-	encoded := p.feature.Image != nil || p.packed != nil
+	encoded := p.is(spec.KindImage) || p.packed != nil
 	shape, lengths := p.shape(p.finding.Missing > 0, encoded)
 	if p.list != nil {
 		lengths = p.list.counts
@@ -94,12 +100,16 @@ func (p *proposal) whyNoFeatureFits(records int64) string {
 		return "its name is not UTF-8, so no spec can give it"
 	case records > 0 && (p.Present == 0 || p.Counts.Most == 0):
 		return "no record has a value for it"
-	case shown.has(storedNumbers|flags) && shown.has(storedBytes):
+	case shown.has(storedNumbers|flags) && shown.has(storedBytes|storedFile):
 		return "it holds numbers in some records and bytes in others"
 	case shown.has(storedNumbers) && p.values.dtype().IsText():
 		return "it holds numbers in some records and text in others"
 	case shown.has(hugeInts) && p.values.dtype().IsFloat():
 		return "it holds fractions, and integers that no float keeps apart"
+	case len(p.Axes) > mostAxes:
+		return "its lists nest too deeply for a tensor"
+	case shown.has(jagged):
+		return "an item of its lists holds lists of different lengths, which no tensor does"
 	case shown.has(mixedRanks), shown.has(flat) && len(p.Axes) > 0:
 		return "its values have more axes in some records than in others"
 	}
@@ -200,6 +210,7 @@ func (p *proposal) describeValues() {
 		all := p.values.numberRange()
 		if all.Seen {
 			p.finding.Range = &[2]float64{all.Least, all.Most}
+			p.finding.Mean, p.finding.Std = p.values.Moments.describe()
 		}
 	}
 }

@@ -32,12 +32,16 @@ type Report struct {
 	Files    int                 `json:"files"`
 	Records  int64               `json:"records"`
 	Features map[string]*Finding `json:"features"`
-	Warnings []string            `json:"warnings"`
+	// Order has the features' names in the files' own order.
+	Order    []string `json:"order"`
+	Warnings []string `json:"warnings"`
 	// SoughtImages is true if the result depends on which image files lie near a table.
 	SoughtImages bool `json:"-"`
 	// Refusal is set if the files have two plausible readings. Spec is then a draft to choose from, and
 	// must not be served unasked.
 	Refusal *fault.Error `json:"-"`
+	// trims has the value that pads each feature that is better trimmed.
+	trims map[string]int64
 }
 
 // Finding describes one feature's values over the whole dataset.
@@ -45,14 +49,19 @@ type Finding struct {
 	Kind  string       `json:"kind"`
 	DType tensor.DType `json:"dtype"`
 	Shape tensor.Shape `json:"shape"`
-	// Missing counts the records without a value.
+	// Missing counts the records without a value, or with an empty cell.
 	Missing int64 `json:"missing"`
 	// Length is the least and most values, or steps, in a record, if that varies.
 	Length *[2]int `json:"length,omitempty"`
 	// Range is the least and greatest finite number.
-	Range  *[2]float64 `json:"range,omitempty"`
-	Images *Images     `json:"images,omitempty"`
-	Notes  []string    `json:"notes,omitempty"`
+	Range *[2]float64 `json:"range,omitempty"`
+	// Mean and Std, the population's deviation, are of the finite numbers.
+	Mean *float64 `json:"mean,omitempty"`
+	Std  *float64 `json:"std,omitempty"`
+	// Trim is the value with which the lists were padded before they were stored.
+	Trim   *int64   `json:"trim,omitempty"`
+	Images *Images  `json:"images,omitempty"`
+	Notes  []string `json:"notes,omitempty"`
 }
 
 func (r *Report) warn(format string, args ...any) {
@@ -91,6 +100,9 @@ func (r *Report) add(p *proposal) {
 		r.warn("%d of %d records have no value for %v", p.finding.Missing, r.Records, p.key())
 		r.skip(p.finding.Missing)
 	}
+	if f.DType == tensor.String {
+		p.finding.Missing += p.Empty
+	}
 	if f.Default != nil {
 		r.warn("%v lacks some values, which are served as %q", p.key(), fmt.Sprint(f.Default))
 	}
@@ -98,7 +110,7 @@ func (r *Report) add(p *proposal) {
 		r.warn(`%v is read as text because %s; to decode images, give it "image": {"dir": ...}`, p.key(), p.whyText)
 	}
 	switch {
-	case f.Image != nil, f.Mask != nil:
+	case p.is(spec.KindImage, spec.KindMask):
 		r.skipFlawed(p.NotImages, "have no image in "+p.key().String())
 	case f.DType == tensor.String && len(f.Shape) == 0:
 		r.warnOfNearNumbers(p)

@@ -40,7 +40,24 @@ func (t *tally) addAxes(v *record.Value) int {
 		}
 	}
 	t.mergeAxes(axes)
+	t.Traits.mark(jagged, len(axes) > 2 && hasJaggedItem(v.Offsets))
 	return axes[0].Most
+}
+
+func hasJaggedItem(offsets [][]int) bool {
+	for item := range offsets[0][1] {
+		from, to := item, item+1
+		for _, level := range offsets[1:] {
+			for list := from + 1; list < to; list++ {
+				if level[list+1]-level[list] != level[from+1]-level[from] {
+					return true
+				}
+			}
+			from = level[from]
+			to = level[to]
+		}
+	}
+	return false
 }
 
 // mergeAxes takes lists that are empty at some depth, as [] is beside [[1]], to have any rank from there on.

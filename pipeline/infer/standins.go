@@ -5,20 +5,21 @@ import (
 	"math"
 	"strconv"
 
+	"batchwell/pipeline/spec"
 	"batchwell/pipeline/tensor"
 )
 
 // required is true for a feature that no value can stand in for: a made-up image or array would pass for data.
 func (p *proposal) required() bool {
 	f := p.feature
-	whole := f.Image != nil || f.Mask != nil || f.Vocabulary != nil || p.packed != nil
+	whole := p.is(spec.KindImage, spec.KindMask, spec.KindLabels) || p.packed != nil
 	return whole && (len(f.Shape) == 0 || f.Shape[0] != tensor.Varying)
 }
 
 // proposeStandIns picks a pad and a default that the data does not hold.
 func (p *proposal) proposeStandIns() {
 	f := p.feature
-	if p.leftOut != "" || f.Image != nil || f.Vocabulary != nil || p.packed != nil {
+	if p.leftOut != "" || p.is(spec.KindImage, spec.KindLabels) || p.packed != nil {
 		return
 	}
 	shown := p.values.Traits
@@ -79,7 +80,7 @@ func fillRows(proposals []*proposal) {
 		}
 	}
 	for _, p := range lists {
-		if !inStep && p.feature.Image == nil && p.values.Traits.has(emptyText) {
+		if !inStep && !p.is(spec.KindImage) && p.values.Traits.has(emptyText) {
 			p.proposeDefault()
 		}
 	}

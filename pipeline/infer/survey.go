@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/stream"
 )
@@ -53,7 +52,7 @@ func mergeSurveys(surveyors []*surveyor) (*survey, error) {
 	if all.byKey == nil {
 		return &all.survey, nil
 	}
-	members := slices.DeleteFunc(slices.Clone(all.Tallies), func(t *tally) bool { return t.Traits.has(inDocument) })
+	members := slices.DeleteFunc(slices.Clone(all.Tallies), func(t *tally) bool { return t.Traits.has(nested) })
 	if all.TooManyPaths || len(all.Tallies)-len(members) > maxPaths {
 		all.TooManyPaths = true
 		all.Tallies = members
@@ -124,18 +123,15 @@ func (s *surveyor) addEntries() error {
 	if err != nil {
 		return err
 	}
-	document := ""
 	for i := range entries {
 		key := entries[i].Key
-		isPath := isPathInto(document, key)
-		if isPath && !s.admitsPath(key) {
+		if entries[i].Depth > 1 && !s.admitsPath(key) {
 			continue
 		}
-		if !isPath && entries[i].Value.Kind == record.Text {
-			document = key.Name
-		}
 		t := s.tally(key)
-		t.Traits.mark(inDocument, isPath)
+		t.placeAt([2]int64{s.at.number, int64(i + 1)})
+		t.Traits.mark(inDocument, entries[i].Depth > 0)
+		t.Traits.mark(nested, entries[i].Depth > 1)
 		if err := checkKeyCount(s.at.in, len(s.Tallies)); err != nil {
 			return err
 		}

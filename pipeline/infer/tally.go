@@ -2,6 +2,7 @@ package infer
 
 import (
 	"bytes"
+	"slices"
 
 	"batchwell/imaging"
 	"batchwell/pipeline/record"
@@ -24,7 +25,11 @@ type tally struct {
 	Traits  traits
 	// Present counts the records with a value, and Blank those of them whose cells all lack a number.
 	Present, Blank int64
-	Sampled        slots
+	// Empty counts those of Blank whose cells hold nothing at all.
+	Empty int64
+	// Position orders the keys: by the first record that has this one, and by its place there.
+	Position [2]int64
+	Sampled  slots
 	// Unreadable has the records in which this document, or this path into one, cannot be read.
 	Unreadable flaws
 	// Rows is equal in two tallies whose lists are as long in every record, and have their gaps in the same rows.
@@ -37,6 +42,7 @@ type tally struct {
 	Plain, Marked elements
 	Lists         cellLists
 	Names         nameSample
+	Tails         tails
 
 	// Strings counts the elements that may hold an image or a tensor, and Sizes has their lengths.
 	Strings    int64
@@ -52,6 +58,9 @@ func (t *tally) merge(other *tally) {
 	t.Traits |= other.Traits
 	t.Present += other.Present
 	t.Blank += other.Blank
+	t.Empty += other.Empty
+	t.placeAt(other.Position)
+	t.Tails.merge(other.Tails)
 	t.Sampled.merge(other.Sampled)
 	t.Unreadable.merge(other.Unreadable)
 	t.Rows += other.Rows
@@ -68,6 +77,13 @@ func (t *tally) merge(other *tally) {
 	t.Images.merge(&other.Images)
 	t.Serialized.merge(other.Serialized)
 	t.Arrays.merge(other.Arrays)
+}
+
+// placeAt keeps the earliest position. Places count from 1, so the zero value is none.
+func (t *tally) placeAt(position [2]int64) {
+	if position[1] > 0 && (t.Position[1] == 0 || slices.Compare(position[:], t.Position[:]) < 0) {
+		t.Position = position
+	}
 }
 
 // whole sums up the elements as they stand, unsplit.
@@ -92,6 +108,7 @@ func (t *tally) add(v *record.Value, at *position) error {
 	switch v.Kind {
 	case record.Numbers:
 		t.Plain.addStored(v, at)
+		t.Tails.add(v, at.slot)
 	case record.Text:
 		t.Traits |= storedText
 		t.addCells(v, at)
@@ -103,6 +120,9 @@ func (t *tally) add(v *record.Value, at *position) error {
 				t.addEncoded(value, i, at)
 			}
 		}
+	}
+	if at.namesFiles && at.slot != notSampled {
+		t.Names.add(t.Reading.Key, at.slot, v)
 	}
 	t.Marked.Traits.mark(null, len(v.Valid) > 0)
 	return nil
@@ -129,9 +149,7 @@ func (t *tally) addCells(v *record.Value, at *position) {
 	}
 	if blanks > 0 && blanks == len(v.Bytes) {
 		t.Blank++
-	}
-	if at.table && at.slot != notSampled {
-		t.Names.add(t.Reading.Key, at.slot, v)
+		t.Empty += int64(oneIf(at.table && v.Size() == 0))
 	}
 }
 

@@ -27,8 +27,11 @@ const (
 	// flat values have no axes of their own.
 	flat
 	mixedRanks
-	// inDocument marks a key that is a path into another's value, as json.label is.
+	// jagged marks a list with an item whose own lists differ in length.
+	jagged
+	// inDocument marks a key that is a path into documents, and nested one of several keys, as json.label is.
 	inDocument
+	nested
 	rowsDisagree
 	// besideImage marks an image in a record that has another under the same name but for its extension.
 	besideImage

@@ -3,39 +3,50 @@ package jsonvalue
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
-	"github.com/valyala/fastjson"
+	"github.com/go-json-experiment/json/jsontext"
 
-	"batchwell/pipeline/fault"
 	"batchwell/pipeline/limit"
 )
 
 const (
 	// nodeSize is about what each element takes once parsed.
-	nodeSize = 128
+	nodeSize = 64
 	// The memory for more elements than this is not kept for the next text.
 	keptNodes = 1 << 14
 )
 
-// Document is one parsed text, meant for reuse by one goroutine. The zero value is ready.
+// Document is one text, meant for reuse by one goroutine. The zero value is ready.
 type Document struct {
-	parser fastjson.Parser
-	root   *fastjson.Value
-	size   int64
+	root []byte
+	size int64
+	// top has the members of the root, and inner those of the object last entered.
+	top, inner []member
 	// level and next are the nodes at one depth of lists, and at the one below.
 	level, next []node
-	text        []byte
 }
+
+type member struct{ key, value []byte }
 
 // node is a place on a path. value is nil for null, or if there is nothing there.
 type node struct {
-	value *fastjson.Value
+	value []byte
 	rest  string
 }
 
-// Parse replaces the document. bound is for its size once parsed. NaN, which Python writes, is a number.
-func (d *Document) Parse(text []byte, bound limit.Limit) (err error) {
+// Parse checks a text and takes it. Values may point into it.
+func (d *Document) Parse(text []byte, limits *limit.Set) error {
+	text = Trim(text)
+	if err := Check(text, limits.Nesting); err != nil {
+		return err
+	}
+	return d.Take(text, limits.Record)
+}
+
+// Take is Parse for a text that has passed Check. bound is for its size once parsed.
+func (d *Document) Take(text []byte, bound limit.Limit) error {
 	if d.size > keptNodes*nodeSize {
 		*d = Document{}
 	}
@@ -48,66 +59,70 @@ func (d *Document) Parse(text []byte, bound limit.Limit) (err error) {
 		bound.What = "the size of a record's JSON once parsed"
 		return bound.Exceeded()
 	}
-	d.root, err = d.parser.ParseBytes(bytes.TrimPrefix(text, []byte("\ufeff")))
-	if err != nil {
-		return fault.Content("bad_json", "expected JSON, and found %s", fault.Quote(text)).
-			WithHint(`write it again as valid JSON, or set "on_error": "skip" to leave such records out`).WithCause(err)
+	d.root = text
+	d.top = d.top[:0]
+	if isObject(text) {
+		d.top = appendMembers(d.top, text)
 	}
 	return nil
 }
 
-// Paths lists, in the text's order, up to most of the paths that end in something other than objects.
-// A null outside any list is left out.
-func (d *Document) Paths(most int) []string {
-	var paths []string
-	seen := map[string]bool{"": true}
-	var visit func(v *fastjson.Value, path string, inList bool)
-	visit = func(v *fastjson.Value, path string, inList bool) {
-		items := v.GetArray()
-		switch {
-		case len(paths) == most:
-		case v.Type() == fastjson.TypeObject:
-			v.GetObject().Visit(func(key []byte, child *fastjson.Value) {
-				visit(child, path+"."+string(key), inList)
-			})
-		case len(items) > 0:
-			for _, item := range items {
-				visit(item, path, true)
-			}
-		case !seen[path] && (inList || v.Type() != fastjson.TypeNull):
-			seen[path] = true
-			paths = append(paths, path[1:])
-		}
+func appendMembers(members []member, object []byte) []member {
+	key, rest := next(object[1:])
+	for ; key != nil; key, rest = next(rest) {
+		var value []byte
+		value, rest = next(rest)
+		members = append(members, member{unquote(nil, key), value})
 	}
-	visit(d.root, "", false)
-	return paths
+	return members
 }
 
-// descend follows a node's path through objects, as far as its end or a list.
-func descend(n node) node {
-	for n.value != nil && n.rest != "" && n.value.Type() == fastjson.TypeObject {
-		n = child(n)
+// unquote uses room only for a string with escapes. A lone surrogate becomes U+FFFD.
+func unquote(room, quoted []byte) []byte {
+	if !hasEscapes(quoted) {
+		return quoted[1 : len(quoted)-1]
 	}
-	if n.value == nil || n.value.Type() == fastjson.TypeNull || n.rest != "" && !isList(n.value) {
+	text, _ := jsontext.AppendUnquote(room[:0], quoted) // Its only error is for such a surrogate.
+	return text
+}
+
+func hasEscapes(quoted []byte) bool { return bytes.IndexByte(quoted, '\\') >= 0 }
+
+// descend follows a node's path through objects, as far as its end or a list.
+func (d *Document) descend(n node) node {
+	for n.rest != "" && isObject(n.value) {
+		members := d.top
+		if len(n.value) < len(d.root) {
+			d.inner = appendMembers(d.inner[:0], n.value)
+			members = d.inner
+		}
+		n = child(members, n.rest)
+	}
+	if isNull(n.value) || n.rest != "" && !isList(n.value) {
 		return node{}
 	}
 	return n
 }
 
 // child takes the longest key that the path starts with. Of keys that repeat the last counts, as in Python.
-func child(n node) (best node) {
-	longest := 0
-	n.value.GetObject().Visit(func(key []byte, value *fastjson.Value) {
-		if len(key) < longest || len(key) > len(n.rest) || n.rest[:len(key)] != string(key) {
-			return
+func child(members []member, path string) (best node) {
+	longest := -1
+	for _, m := range slices.Backward(members) {
+		if len(m.key) <= longest || len(m.key) > len(path) || path[:len(m.key)] != string(m.key) {
+			continue
 		}
-		rest, goesOn := strings.CutPrefix(n.rest[len(key):], ".")
-		if goesOn && (isList(value) || value.Type() == fastjson.TypeObject) || !goesOn && rest == "" {
-			best = node{value, rest}
-			longest = len(key)
+		if len(m.key) == len(path) {
+			return node{value: m.value}
 		}
-	})
+		rest, goesOn := strings.CutPrefix(path[len(m.key):], ".")
+		if goesOn && (isList(m.value) || isObject(m.value)) {
+			best = node{m.value, rest}
+			longest = len(m.key)
+		}
+	}
 	return best
 }
 
-func isList(v *fastjson.Value) bool { return v != nil && v.Type() == fastjson.TypeArray }
+func isList(value []byte) bool   { return len(value) > 0 && value[0] == '[' }
+func isObject(value []byte) bool { return len(value) > 0 && value[0] == '{' }
+func isNull(value []byte) bool   { return len(value) == 0 || value[0] == 'n' }

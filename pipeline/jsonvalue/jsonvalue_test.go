@@ -54,11 +54,11 @@ func TestPathsGiveValues(t *testing.T) {
 		{`{"a": [0.5, 9007199254740993]}`, "a", `text["0.5" "9007199254740993"] [[0 2]]`},
 		{`{"a": 18446744073709551615}`, "a", `text["18446744073709551615"]`},
 		{`{"a": [1, "b"]}`, "a", `text["1" "b"] [[0 2]]`},
-		{`{"a": {"b": 1}}`, "a", `["{\"b\":1}"]`},
+		{`{"a": {"b": 1}}`, "a", `["{\"b\": 1}"]`},
 		{`{"a": [1, [2]]}`, "a", "wrong_shape"},
 		{`{"a": 1`, "a", "bad_json"},
 	} {
-		err := d.Parse([]byte(c.text), limit.Defaults().Record)
+		err := d.Parse([]byte(c.text), new(limit.Defaults()))
 		if err == nil {
 			err = d.Lookup(c.path, &v, memory.Heap{})
 		}
@@ -75,18 +75,21 @@ func TestPathsGiveValues(t *testing.T) {
 func TestPathsAreListedOnceAndBounded(t *testing.T) {
 	var d Document
 	text := `{"id": 1, "none": null, "n": [null], "o": [{"b": [1], "c": {"d": 2}}, {"b": [3], "e": []}]}`
-	if err := d.Parse([]byte(text), limit.Defaults().Record); err != nil {
+	if err := d.Parse([]byte(text), new(limit.Defaults())); err != nil {
 		t.Fatal(err)
 	}
-	want := []string{"id", "n", "o.b", "o.c.d", "o.e"}
-	if !slices.Equal(d.Paths(9), want) || !slices.Equal(d.Paths(2), want[:2]) {
-		t.Error(d.Paths(9), d.Paths(2))
+	want := []Path{{"id", 1}, {"n", 1}, {"o.b", 2}, {"o.c.d", 3}, {"o.e", 2}}
+	if !slices.Equal(d.Paths(9, nil), want) || !slices.Equal(d.Paths(1, nil), want[:3]) {
+		t.Error(d.Paths(9, nil), d.Paths(1, nil))
+	}
+	if got := d.Paths(9, []string{"d"}); got[3] != (Path{"o.c", 2}) {
+		t.Error(got)
 	}
 }
 
 func TestTheSizeOnceParsedIsLimited(t *testing.T) {
-	bound := limit.Defaults().Record
-	bound.Max = 10_000
+	bound := new(limit.Defaults())
+	bound.Record.Max = 10_000
 	var d Document
 	if err := d.Parse([]byte(`"`+strings.Repeat("x", 9000)+`"`), bound); err != nil {
 		t.Error(err)

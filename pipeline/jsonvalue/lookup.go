@@ -1,13 +1,7 @@
 package jsonvalue
 
 import (
-	"encoding/binary"
-	"errors"
-	"math"
 	"slices"
-	"strconv"
-
-	"github.com/valyala/fastjson"
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/memory"
@@ -15,19 +9,20 @@ import (
 	"batchwell/pipeline/tensor"
 )
 
-// maxExact is the largest integer up to which all are exact as float64.
-const maxExact = 1 << 53
-
 // Lookup sets v to what lies at a path of keys joined by dots. Each list on the way adds an axis, in which
-// a null beside lists is an empty one. The bytes of strings are in memory from alloc.
+// a null beside lists is an empty one. The bytes of strings are in the text, or in memory from alloc.
 func (d *Document) Lookup(path string, v *record.Value, alloc memory.Allocator) error {
 	v.Offsets = v.Offsets[:0]
 	v.Valid = v.Valid[:0]
-	d.level = append(d.level[:0], descend(node{d.root, path}))
-	if d.level[0].value == nil {
+	found := d.descend(node{d.root, path})
+	if found.value == nil {
 		v.Kind = record.Missing
 		return nil
 	}
+	if found.rest == "" && isList(found.value) && setIntegerList(v, found.value) {
+		return nil
+	}
+	d.level = append(d.level[:0], found)
 	for slices.ContainsFunc(d.level, func(n node) bool { return isList(n.value) }) {
 		if !d.enterLists(v) {
 			return fault.Content("wrong_shape", "the JSON at %s has both lists and single values at one depth",
@@ -42,43 +37,53 @@ func (d *Document) Lookup(path string, v *record.Value, alloc memory.Allocator) 
 	return d.setElements(v, alloc)
 }
 
-// enterLists replaces the level by its lists' items, and adds their offsets to v.
-func (d *Document) enterLists(v *record.Value) bool {
+// addLevel gives v another axis, and returns its offsets so far.
+func addLevel(v *record.Value) *[]int {
 	depth := len(v.Offsets)
 	v.Offsets = slices.Grow(v.Offsets, 1)[:depth+1]
-	offsets := append(v.Offsets[depth][:0], 0)
+	v.Offsets[depth] = append(v.Offsets[depth][:0], 0)
+	return &v.Offsets[depth]
+}
+
+// enterLists replaces the level by its lists' items, and adds their offsets to v.
+func (d *Document) enterLists(v *record.Value) bool {
+	offsets := addLevel(v)
 	d.next = d.next[:0]
 	for _, n := range d.level {
 		if n.value != nil && !isList(n.value) {
 			return false
 		}
-		for _, item := range n.value.GetArray() {
-			d.next = append(d.next, descend(node{item, n.rest}))
+		for item, rest := next(n.value[min(len(n.value), 1):]); item != nil; item, rest = next(rest) {
+			d.next = append(d.next, d.descend(node{item, n.rest}))
 		}
-		offsets = append(offsets, len(d.next))
+		*offsets = append(*offsets, len(d.next))
 	}
-	v.Offsets[depth] = offsets
 	d.level, d.next = d.next, d.level
 	return true
 }
 
 // setElements gives elements of one type as that type. Any others are Text, for the feature to read or refuse.
 func (d *Document) setElements(v *record.Value, alloc memory.Allocator) error {
-	const numbers, bools = 1 << fastjson.TypeNumber, 1<<fastjson.TypeTrue | 1<<fastjson.TypeFalse
-	types := 0
+	var numbers, bools, others bool
 	for _, n := range d.level {
-		if n.value != nil {
-			types |= 1 << n.value.Type()
+		switch {
+		case n.value == nil:
+		case isMark[n.value[0]]:
+			others = true
+		case n.value[0] == 't', n.value[0] == 'f':
+			bools = true
+		default:
+			numbers = true
 		}
 	}
 	v.Kind = record.Numbers
 	switch {
-	case types&^numbers == 0 && (d.setNumbers(v, tensor.Int64) || d.setNumbers(v, tensor.Float64)):
+	case !bools && !others && (setNumbers(v, d.level, tensor.Int64) || setNumbers(v, d.level, tensor.Float64)):
 		return nil
-	case types&^bools == 0:
+	case !numbers && !others:
 		d.setBools(v)
 		return nil
-	case types&(numbers|bools) == 0:
+	case !numbers && !bools:
 		v.Kind = record.Bytes
 	default:
 		v.Kind = record.Text
@@ -87,67 +92,41 @@ func (d *Document) setElements(v *record.Value, alloc memory.Allocator) error {
 	return d.setStrings(v, alloc)
 }
 
-func (d *Document) setNumbers(v *record.Value, dtype tensor.DType) bool {
-	v.DType = dtype
-	v.Data = v.Data[:0]
-	for _, n := range d.level {
-		var bits uint64
-		if n.value != nil {
-			d.text = n.value.MarshalTo(d.text[:0])
-			var exact bool
-			bits, exact = parseNumber(string(d.text), dtype)
-			if !exact {
-				return false
-			}
-		}
-		v.Data = binary.LittleEndian.AppendUint64(v.Data, bits)
-	}
-	return true
-}
-
-// parseNumber uses strconv, because the JSON library's floats are not always the nearest.
-func parseNumber(text string, dtype tensor.DType) (bits uint64, exact bool) {
-	if dtype == tensor.Int64 {
-		integer, err := strconv.ParseInt(text, 10, 64)
-		return uint64(integer), err == nil
-	}
-	float, err := strconv.ParseFloat(text, 64)
-	if math.Abs(float) >= maxExact {
-		// An integer this large may have been rounded.
-		if _, err := strconv.ParseInt(text, 10, 64); !errors.Is(err, strconv.ErrSyntax) {
-			return 0, false
-		}
-	}
-	return math.Float64bits(float), err == nil
-}
-
 func (d *Document) setBools(v *record.Value) {
 	v.DType = tensor.Bool
 	v.Data = v.Data[:0]
 	for _, n := range d.level {
 		var value byte
-		if n.value.GetBool() {
+		if n.value != nil && n.value[0] == 't' {
 			value = 1
 		}
 		v.Data = append(v.Data, value)
 	}
 }
 
-// setStrings gives what is no string as its JSON text.
-func (d *Document) setStrings(v *record.Value, alloc memory.Allocator) error {
+// setStrings gives what is no string as it is written.
+func (d *Document) setStrings(v *record.Value, alloc memory.Allocator) (err error) {
 	v.Bytes = v.Bytes[:0]
 	for _, n := range d.level {
-		text := n.value.GetStringBytes()
-		if n.value != nil && n.value.Type() != fastjson.TypeString {
-			d.text = n.value.MarshalTo(d.text[:0])
-			text = d.text
+		text := n.value
+		if text != nil && text[0] == '"' {
+			text, err = stringOf(text, alloc)
 		}
-		kept, err := alloc.Alloc(len(text))
 		if err != nil {
 			return err
 		}
-		copy(kept, text)
-		v.Bytes = append(v.Bytes, kept)
+		v.Bytes = append(v.Bytes, text)
 	}
 	return nil
+}
+
+func stringOf(quoted []byte, alloc memory.Allocator) ([]byte, error) {
+	if !hasEscapes(quoted) {
+		return quoted[1 : len(quoted)-1], nil
+	}
+	room, err := alloc.Alloc(len(quoted))
+	if err != nil {
+		return nil, err
+	}
+	return unquote(room, quoted), nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"strings"
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/tensor"
@@ -14,7 +15,10 @@ const listHint = `for a list, use "shape": [-1]`
 var numberWithUnit = regexp.MustCompile(`^[-+(]?(\p{Sc}\p{Zs}?-?[\d.,\p{Zs}]+|[\d.,\p{Zs}]+[\p{Sc}%])\)?$`)
 
 // WhyNot says why Int or Float refused text, and what to change.
-func (n Notation) WhyNot(text []byte) *fault.Error {
+func (n Notation) WhyNot(text []byte) *fault.Error { return n.WhyNotIn(true, text) }
+
+// WhyNotIn is WhyNot for text that may not be a table's, and so has no options of one.
+func (n Notation) WhyNotIn(table bool, text []byte) *fault.Error {
 	text = bytes.TrimSpace(text)
 	quoted := fault.Quote(text)
 	if n.MissingNumber(text) {
@@ -26,6 +30,9 @@ func (n Notation) WhyNot(text []byte) *fault.Error {
 			WithHint(`use a float "dtype", such as float32%s`, orAsList(text))
 	}
 	cause, hint := n.diagnose(text)
+	if !table && strings.Contains(hint, "csv.") {
+		hint = `use "dtype": "string", or a "vocabulary" to give each text an id`
+	}
 	return fault.Content("not_a_number", "expected a number, found %s%s", quoted, cause).WithHint("%s", hint)
 }
 

@@ -89,8 +89,12 @@ type Description struct {
 type Schema struct {
 	// Fields lists every key, in the files' order. It is nil if each record has keys of its own.
 	Fields []Field
+	// Unlisted has keys that inference leaves out.
+	Unlisted []Field
 	// Table is true if values are cells, which may name image files but hold no images.
 	Table bool
+	// NamesFiles is true if strings may name image files, as cells may.
+	NamesFiles bool
 	// GroupBy is set if a record is all rows with one value of this key. A Value then has an element for each row.
 	GroupBy *spec.Key
 	// HasFiles is true if some values are of the kind File.

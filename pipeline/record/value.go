@@ -56,6 +56,8 @@ type Value struct {
 type Entry struct {
 	Key   spec.Key
 	Value Value
+	// Depth counts the keys on a path into documents, whose fields may differ from record to record. Else it is 0.
+	Depth int
 	// Problem is why a reader bound to this key, or to a path into it, would refuse the record.
 	Problem error
 }

@@ -19,7 +19,9 @@ type Summary struct {
 	Rows int64
 	// Bytes is the size of all rows, and Largest that of the largest.
 	Bytes, Largest int64
-	Compression    format.Compression
+	// Stride is set if the rows are windows, each so many bytes after the last. They have no entries in the index.
+	Stride      int64
+	Compression format.Compression
 	// Edges hashes the first and last bytes of the file as stored, and Checksum all that indexing noted.
 	Edges, Checksum record.Digest
 	// Meta is the format's own.

@@ -37,6 +37,9 @@ type Follower interface {
 	Follow(content io.Reader, limits limit.Set) error
 }
 
+// Unmarked is a Format whose files may start with any bytes.
+type Unmarked interface{ Unmarked() }
+
 // Assembly is what a format makes of all its files together.
 type Assembly struct {
 	Schema    record.Schema
@@ -66,8 +69,10 @@ type Placer interface {
 	Place(p fault.Place, rows []Row, key int) fault.Place
 }
 
-// AllocatingParser makes some values' bytes itself, in each Load's memory.
-type AllocatingParser interface{ Use(memory.Allocator) }
+// LoadingParser finds or makes some values' bytes itself, with each Load's context and memory.
+type LoadingParser interface {
+	Use(ctx context.Context, alloc memory.Allocator)
+}
 
 // Row is a loaded row.
 type Row struct {

@@ -34,13 +34,18 @@ type storedIndex interface {
 	Release()
 }
 
+func appendEntry(entries []byte, offset, size int64) []byte {
+	entries = binary.LittleEndian.AppendUint64(entries, uint64(offset))
+	return binary.LittleEndian.AppendUint32(entries, uint32(size))
+}
+
 func decodeEntry(entry []byte) (offset, size int64) {
 	return int64(binary.LittleEndian.Uint64(entry)), int64(binary.LittleEndian.Uint32(entry[8:]))
 }
 
 // openIndex opens the index of some files, which it builds if need be.
 func (d *Dataset) openIndex(ctx context.Context, files span) (*index, []Summary, error) {
-	parts := []string{d.reading, fmt.Sprint(d.Limits.Record.Max), fmt.Sprint(d.Limits.CSVField.Max)}
+	parts := []string{d.reading, fmt.Sprint(d.Limits.Record.Max, d.Limits.CSVField.Max, d.Limits.Nesting.Max)}
 	for _, info := range d.infos[files.from:files.to] {
 		parts = append(parts, info.Identity(), info.Path)
 	}

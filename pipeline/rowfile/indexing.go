@@ -2,7 +2,6 @@ package rowfile
 
 import (
 	"context"
-	"encoding/binary"
 	"io"
 	"math"
 
@@ -56,14 +55,9 @@ func (x *Indexer) run() error {
 	if err != nil {
 		return err
 	}
-	head, compression, err := d.PeekFrom(x.ctx, x.original, stored)
+	head, compression, err := x.peek(stored)
 	if err != nil {
 		return err
-	}
-	if len(head) > 0 {
-		if err := d.CheckContent(x.Info.Path, head); err != nil {
-			return err
-		}
 	}
 	x.Compression = compression
 	if err := x.inflate(x.ctx, x.progress); err != nil || len(head) == 0 {
@@ -74,6 +68,19 @@ func (x *Indexer) run() error {
 	}
 	x.Checksum = x.checksum.Sum128().Bytes()
 	return x.flush()
+}
+
+// peek gives the start of the file's content, if that is of the dataset's format.
+func (x *Indexer) peek(stored []byte) ([]byte, format.Compression, error) {
+	d := x.dataset
+	if _, ok := d.format.(Unmarked); ok {
+		return d.PeekUnmarked(x.ctx, x.Info.Path, x.original, stored)
+	}
+	head, compression, err := d.PeekFrom(x.ctx, x.original, stored)
+	if err == nil && len(head) > 0 {
+		err = d.CheckContent(x.Info.Path, head)
+	}
+	return head, compression, err
 }
 
 // readEdges sets x.Edges and returns the file's first bytes.
@@ -96,23 +103,38 @@ func (x *Indexer) readEdges() ([]byte, error) {
 func (x *Indexer) Add(offset, size int64) error {
 	const flushSize = 1024 * entrySize
 	if size > x.Largest {
-		bound := x.Limits.Record
-		bound.Max = min(bound.Max, math.MaxUint32)
-		if err := bound.Check(size); err != nil {
+		if err := x.checkSize(size); err != nil {
 			return AtRow(err, x.Rows, offset)
 		}
 		x.Largest = size
 	}
 	x.Rows++
 	x.Bytes += size
-	x.entries = binary.LittleEndian.AppendUint64(x.entries, uint64(offset))
-	x.entries = binary.LittleEndian.AppendUint32(x.entries, uint32(size))
+	x.entries = appendEntry(x.entries, offset, size)
 	if len(x.entries) >= flushSize {
 		if err := x.flush(); err != nil {
 			return err
 		}
 	}
 	return x.Reach(offset)
+}
+
+// AddWindows takes, in place of any other rows, all whole ones of this size that start at multiples of stride.
+func (x *Indexer) AddWindows(size, stride int64) error {
+	if size > x.Content.Size() {
+		return nil
+	}
+	x.Rows = (x.Content.Size()-size)/stride + 1
+	x.Bytes = x.Rows * size
+	x.Largest = size
+	x.Stride = stride
+	return x.checkSize(size)
+}
+
+func (x *Indexer) checkSize(size int64) error {
+	bound := x.Limits.Record
+	bound.Max = min(bound.Max, math.MaxUint32)
+	return bound.Check(size)
 }
 
 // Reach says how far the pass has read, for a format that adds its rows later. It fails if the pass is to stop.

@@ -15,7 +15,7 @@ type loader struct {
 	rows    []Row
 	// runs divides the load into rows that follow one another in a file.
 	runs []rowRun
-	// entries holds those read from stored indexes.
+	// entries holds those read from stored indexes, and those of windows.
 	entries []byte
 	// absent lists the rows that are not in memory.
 	absent []absentRow
@@ -84,6 +84,12 @@ func (l *loader) findRun(ctx context.Context, numbers []int64) (run rowRun, err 
 		l.visited = append(l.visited, run.file)
 	}
 	f := d.Files[run.file]
+	if f.Stride > 0 {
+		start := len(l.entries)
+		l.entries = appendEntry(l.entries, (numbers[0]-d.starts[run.file])*f.Stride, f.Largest)
+		run.entries = l.entries[start:]
+		return run, nil
+	}
 	offset := f.indexOffset + (numbers[0]-d.starts[run.file])*entrySize
 	inBlock := (blockSize - offset&(blockSize-1) + entrySize - 1) / entrySize
 	size := entrySize * runLength(numbers, min(d.starts[run.file+1]-numbers[0], inBlock))

@@ -33,13 +33,13 @@ func (d *Dataset) NewReader(keys []spec.Key, optional []bool) (record.Reader, er
 	return &reader{loader: loader{dataset: d}, parser: parser, values: make([]record.Value, len(keys))}, nil
 }
 
-// Load calls alloc at most once. An AllocatingParser calls it again.
+// Load calls alloc at most once. A LoadingParser calls it again.
 func (r *reader) Load(ctx context.Context, records []int64, alloc memory.Allocator) error {
 	if err := format.CheckRecords(records, r.dataset.Len()); err != nil {
 		return err
 	}
-	if p, ok := r.parser.(AllocatingParser); ok {
-		p.Use(alloc)
+	if p, ok := r.parser.(LoadingParser); ok {
+		p.Use(ctx, alloc)
 	}
 	r.records = append(r.records[:0], records...)
 	groups := r.dataset.assembly.Groups

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/format"
 	"batchwell/pipeline/listing"
 )
 
@@ -63,7 +65,12 @@ func refuseSplitFolders(root string, classes []string) error {
 	if len(splits) < min(2, len(classes)) {
 		return nil
 	}
-	usual := splits[max(slices.IndexFunc(splits, listing.IsTrainingName), 0)]
+	return splitFolders(root, splits)
+}
+
+func splitFolders(root string, splits []string) error {
+	trains := func(name string) bool { return strings.HasPrefix(format.SplitOf(name), "train") }
+	usual := splits[max(slices.IndexFunc(splits, trains), 0)]
 	return fault.New(fault.BadData, "split_folders", "expected class folders in %s, and found the splits %s",
 		fault.Quote(cmp.Or(root, ".")), fault.List(splits)).
 		WithHint(`name one split, as in "files": %q, or list those that you want together`, listing.Join(root, usual)).

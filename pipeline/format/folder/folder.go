@@ -3,6 +3,7 @@ package folder
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ import (
 	"batchwell/pipeline/storage"
 )
 
-// Format makes a record of each image file.
+// Format makes a record of each image file, or of each row of the metadata among them.
 type Format struct{}
 
 // Name implements format.Format.
@@ -41,7 +42,11 @@ func (Format) Claim(files *listing.Selection) int {
 }
 
 // Open implements format.Format.
-func (f Format) Open(_ context.Context, r *format.Request) (record.Source, error) {
+func (f Format) Open(ctx context.Context, r *format.Request) (record.Source, error) {
+	described, err := openManifest(ctx, r)
+	if described != nil || err != nil {
+		return described, err
+	}
 	files := r.Selection
 	isImage := listing.IsImageName
 	count := f.Claim(files)
@@ -61,14 +66,39 @@ func (f Format) Open(_ context.Context, r *format.Request) (record.Source, error
 	if err := refuseMixed(files, isImage, runs[0].Rows[0], count); err != nil {
 		return nil, err
 	}
-	images, err := label(files, runs, count)
+	s, err := openPairs(ctx, r, runs)
+	if s == nil && err == nil {
+		s, err = openClasses(ctx, r, runs, count)
+	}
 	if err != nil {
 		return nil, err
 	}
-	s := newSource(files, images)
 	if len(others) > 0 {
 		warning := "files whose names are not those of images are no records: " + files.Show(others)
 		s.description.Warnings = append(s.description.Warnings, warning)
+	}
+	return s, nil
+}
+
+// openClasses gives the images their labels, and the masks that lie beside the named folder.
+func openClasses(ctx context.Context, r *format.Request, runs []listing.Run, count int) (*source, error) {
+	images, err := label(r.Selection, runs, count)
+	if err != nil {
+		return nil, err
+	}
+	found, err := findMasks(ctx, r, runs, namedFolder)
+	if err != nil {
+		return nil, err
+	}
+	s := newSource(r.Selection, images)
+	if found == nil {
+		return s, nil
+	}
+	s.setMasks(found)
+	if len(found.of) < len(images.rows) {
+		s.description.Warnings = append(s.description.Warnings, fmt.Sprintf(
+			`%d images have no mask, so none is inferred; for those that have, add the feature `+
+				`"mask": {"mask": {"image": "image"}} and "on_error": "skip"`, len(images.rows)-len(found.of)))
 	}
 	return s, nil
 }

@@ -15,9 +15,14 @@ import (
 	"batchwell/pipeline/spec"
 )
 
-var keyNames = []string{"image", "label", "path", "parent", "stem"}
+// pathKeys are those whose values come from an image's path.
+var pathKeys = []string{"label", "path", "parent", "stem"}
 
 func (s *source) NewReader(keys []spec.Key, optional []bool) (record.Reader, error) {
+	keyNames := append([]string{"image"}, pathKeys...)
+	if s.masks != nil {
+		keyNames = append(keyNames, "mask")
+	}
 	for i, key := range keys {
 		if !slices.Contains(keyNames, key.Name) && (optional == nil || !optional[i]) {
 			return nil, format.UnknownKey(key, keyNames, "an image folder")
@@ -69,23 +74,34 @@ func (r *reader) PlaceOf(i, _, _ int) fault.Place { return r.Place(i) }
 // read looks at an image's file each time, so that not even the cache serves one that has been rewritten.
 func (s *source) read(v *record.Value, key string, n int64) (err error) {
 	row := s.images.rows[n]
-	dir, name := s.files.Split(row)
-	switch key {
-	case "image":
+	v.Kind = record.Missing
+	switch {
+	case key == "image":
 		v.Kind = record.File
 		v.File, err = s.files.Current(row)
-	case "label":
-		setText(v, s.images.labelOf(n))
-	case "path":
-		setText(v, listing.Join(dir, name))
-	case "parent":
-		setText(v, listing.BaseName(dir))
-	case "stem":
-		setText(v, strings.TrimSuffix(name, path.Ext(name)))
-	default:
-		v.Kind = record.Missing
+	case key == "mask" && s.masks != nil:
+		if mask, ok := s.masks.of[row]; ok {
+			v.Kind = record.File
+			v.File, err = s.masks.files.Current(mask)
+		}
+	case slices.Contains(pathKeys, key):
+		dir, name := s.files.Split(row)
+		setText(v, partOfPath(key, dir, name, s.images.labelOf(n)))
 	}
 	return err
+}
+
+// partOfPath gives the value of one of pathKeys.
+func partOfPath(key, dir, name, label string) string {
+	switch key {
+	case "path":
+		return listing.Join(dir, name)
+	case "parent":
+		return listing.BaseName(dir)
+	case "stem":
+		return strings.TrimSuffix(name, path.Ext(name))
+	}
+	return label
 }
 
 // setText does not copy: a value's bytes are read-only.

@@ -25,14 +25,17 @@ const (
 var netpbmExtensions = []string{".ppm", ".pgm", ".pbm", ".pnm"}
 
 type source struct {
-	files       *listing.Selection
-	images      *images
-	description record.Description
-	fingerprint record.Digest
+	files                 *listing.Selection
+	images                *images
+	description           record.Description
+	fingerprint, checksum record.Digest
 	// nested is true if some label is not the name of the image's own folder.
 	nested bool
 	// renumbered is true if a class without images comes before one with some.
 	renumbered bool
+	// masks is nil if there are none. With onlyPairs the label says nothing, and each image should have one.
+	masks     *masks
+	onlyPairs bool
 }
 
 func newSource(files *listing.Selection, m *images) *source {
@@ -50,6 +53,7 @@ func newSource(files *listing.Selection, m *images) *source {
 	}
 	s.renumbered = slices.ContainsFunc(m.classes[:len(m.inUse)], func(class string) bool { return !m.inUse[class] })
 	s.fingerprint = fingerprint.Sum()
+	s.checksum = s.fingerprint
 	if len(m.strays) > 0 || hasNetpbm {
 		s.description.Misread = recordsStep
 	}
@@ -57,15 +61,30 @@ func newSource(files *listing.Selection, m *images) *source {
 	return s
 }
 
+// setMasks leaves the fingerprint as it is, since the records are the same.
+func (s *source) setMasks(found *masks) {
+	s.masks = found
+	checksum := format.NewHasher().Add(string(s.fingerprint[:]), 0)
+	for _, row := range s.images.rows {
+		if mask, ok := found.of[row]; ok {
+			checksum.Add(found.files.Path(mask), found.files.Size(mask))
+		}
+	}
+	s.checksum = checksum.Sum()
+}
+
 func (s *source) Len() int64                   { return int64(len(s.images.rows)) }
 func (s *source) Describe() record.Description { return s.description }
 func (s *source) Fingerprint() record.Digest   { return s.fingerprint }
-func (s *source) Checksum() record.Digest      { return s.fingerprint }
+func (s *source) Checksum() record.Digest      { return s.checksum }
 func (s *source) Close()                       {}
 
 func (s *source) Parts() []record.Part {
-	version := format.NewHasher().Add("folder 1", 0).Add(s.files.Key(), 0).Sum()
-	return []record.Part{{Version: version, Records: s.Len()}}
+	version := format.NewHasher().Add("folder 1", 0).Add(s.files.Key(), 0)
+	if s.masks != nil {
+		version.Add(s.masks.files.Key(), 0)
+	}
+	return []record.Part{{Version: version.Sum(), Records: s.Len()}}
 }
 
 // Schema leaves out parent and stem, which say nothing that path does not.
@@ -77,8 +96,17 @@ func (s *source) Schema() record.Schema {
 	if s.renumbered {
 		label.Renumbered = idsStep
 	}
-	fields := []record.Field{{Key: spec.Named("image")}, label, {Key: spec.Named("path"), Name: true}}
-	return record.Schema{Fields: fields, HasFiles: true}
+	schema := record.Schema{Fields: []record.Field{{Key: spec.Named("image")}}, HasFiles: true}
+	if s.onlyPairs || s.masks != nil && len(s.masks.of) == len(s.images.rows) {
+		schema.Fields = append(schema.Fields, record.Field{Key: spec.Named("mask")})
+	}
+	if s.onlyPairs {
+		schema.Unlisted = []record.Field{label}
+	} else {
+		schema.Fields = append(schema.Fields, label)
+	}
+	schema.Fields = append(schema.Fields, record.Field{Key: spec.Named("path"), Name: true})
+	return schema
 }
 
 func (s *source) Origin(n int64) (record.Digest, int64) {

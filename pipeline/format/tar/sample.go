@@ -3,6 +3,7 @@ package tar
 import (
 	"archive/tar"
 	"bytes"
+	"context"
 	"io"
 	"slices"
 
@@ -40,7 +41,7 @@ type content struct {
 	data []byte
 }
 
-func (p *sampleParser) Use(alloc memory.Allocator) { p.alloc = alloc }
+func (p *sampleParser) Use(_ context.Context, alloc memory.Allocator) { p.alloc = alloc }
 
 // split lists the members, after one for the sample's key.
 func (p *sampleParser) split(rows []rowfile.Row) error {

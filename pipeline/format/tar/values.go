@@ -6,14 +6,12 @@ import (
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/format"
+	"batchwell/pipeline/jsonvalue"
 	"batchwell/pipeline/limit"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/rowfile"
 	"batchwell/pipeline/spec"
 )
-
-// maxPaths bounds the entries for one JSON member, whose keys may be data themselves.
-const maxPaths = 256
 
 // source is a key as the member with an extension or, if there is none, as a path into a JSON member.
 type source struct{ extension, document, path string }
@@ -79,8 +77,9 @@ func (p *sampleParser) parseDocument(extension string) (found bool, err error) {
 		return found, err
 	}
 	p.parsed = ""
-	if err := p.document.Parse(data, p.limits.Record); err != nil {
+	if err := p.document.Parse(data, p.limits); err != nil {
 		e := *fault.From(err)
+		e.Place = fault.Place{}
 		e.Detail = "the member with the extension " + fault.Quote(extension) + ": " + e.Detail
 		return true, &e
 	}
@@ -117,12 +116,12 @@ func (p *sampleParser) appendPaths(entries []record.Entry, extension string) []r
 		entries[len(entries)-1].Problem = err
 		return entries
 	}
-	for _, path := range p.document.Paths(maxPaths) {
-		entry := record.Entry{Key: spec.Named(extension + "." + path)}
+	for _, path := range p.document.Paths(jsonvalue.MaxPaths, nil) {
+		entry := record.Entry{Key: spec.Named(extension + "." + path.Name), Depth: path.Depth + 1}
 		if p.find(strings.ToLower(entry.Key.Name)) != nil {
 			continue
 		}
-		entry.Problem = p.document.Lookup(path, &entry.Value, p.alloc)
+		entry.Problem = p.document.Lookup(path.Name, &entry.Value, p.alloc)
 		if entry.Problem != nil {
 			entry.Value = record.Value{}
 		}
