@@ -5,6 +5,7 @@ import (
 	"time"
 	"unsafe"
 
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/storage"
 )
 
@@ -63,7 +64,7 @@ func (d *Dataset) reserveBlock(b *blocks, offset, size int64) (storage.Range, bo
 	}
 	block := make([]byte, length)
 	if d.bytes > smallDataset && length >= blockSize {
-		adviseHugePages(block)
+		memory.AdviseHugePages(block)
 	}
 	return storage.Range{Offset: start, Dst: block}, true
 }

@@ -97,7 +97,7 @@ func (l *loader) findRun(ctx context.Context, numbers []int64) (run rowRun, err 
 	if run.entries == nil {
 		run.entries, err = l.readEntries(ctx, f.index, offset, size)
 	} else if l.scattered {
-		prefetch(run.entries[:entrySize])
+		memory.Prefetch(run.entries[:entrySize])
 	}
 	return run, err
 }
@@ -157,6 +157,6 @@ func (l *loader) lookAhead(i int) {
 	const rowsAhead, maxBytes = 4, 1 << 10
 	if l.scattered && i+rowsAhead < len(l.rows) {
 		data := l.rows[i+rowsAhead].Data
-		prefetch(data[:min(len(data), maxBytes)])
+		memory.Prefetch(data[:min(len(data), maxBytes)])
 	}
 }

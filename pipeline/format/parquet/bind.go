@@ -52,7 +52,7 @@ func (s *source) bind(key spec.Key) (*binding, error) {
 		return nil, err
 	}
 	bound := &binding{routes: map[*schema]route{}}
-	var model *file
+	var model *shard
 	var modelLeaf *leaf
 	for _, f := range s.models {
 		found := f.schema.routeTo(key.Name)
@@ -90,7 +90,7 @@ func (s *source) unknownKey(key spec.Key) error {
 
 // columnsIn gives the key's column in a section, and its helper if that is needed. Either may be nil.
 func (b *binding) columnsIn(in *section) (columns [2]*column) {
-	found := b.routes[in.file.schema]
+	found := b.routes[in.shard.schema]
 	if found.leaf == nil {
 		return columns
 	}

@@ -5,7 +5,7 @@ import (
 	"io"
 )
 
-// A copy is blocks of cells, and then a directory that has each block's end and stride.
+// A copy is blocks of cells, a directory that has each block's end and stride, and a byte of flags.
 // A block's cells are followed by a table of their starts and their end, unless all have one size, its stride.
 const (
 	blockRows = 512
@@ -13,6 +13,8 @@ const (
 	entrySize = 8
 	// noStride marks a block that has a table.
 	noStride = -1
+	// withReferences is the flag of a copy that leaves some strings in the file.
+	withReferences = 1
 	// flushSize is how much is gathered for each write.
 	flushSize = 64 << 10
 )
@@ -27,6 +29,7 @@ type blockWriter struct {
 	start     int64
 	ends      []int64
 	directory []byte
+	flags     byte
 }
 
 func (w *blockWriter) size() int64 { return w.written + int64(len(w.pending)) }
@@ -97,7 +100,7 @@ func (w *blockWriter) finish() error {
 	if len(w.ends) > 0 {
 		w.endBlock()
 	}
-	_, err := w.dst.Write(append(w.pending, w.directory...))
+	_, err := w.dst.Write(append(append(w.pending, w.directory...), w.flags))
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 	"batchwell/pipeline/derived"
 	"batchwell/pipeline/format"
 	"batchwell/pipeline/keep"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/storage"
 )
 
@@ -23,6 +24,8 @@ type column struct {
 	// hasNulls is true if the footer counts any.
 	hasNulls  bool
 	encrypted bool
+	// oversized is true if the footer shows integers that int64 cannot hold. All are then served as text.
+	oversized bool
 	// copied is set once the copy is open, and stays until the source closes.
 	copied atomic.Pointer[columnCopy]
 }
@@ -31,6 +34,7 @@ type column struct {
 type columnCopy struct {
 	stored *derived.File
 	blocks []block
+	flags  byte
 }
 
 // block is blockRows cells of a copy, or the last few.
@@ -53,6 +57,13 @@ func (b *block) cell(data *byte, i int64) []byte {
 	return whole[entryAt(table, 0):entryAt(table, 1)]
 }
 
+// prefetchEntry starts loading the i-th cell's place, if the block is in memory and has a table.
+func (b *block) prefetchEntry(i int64) {
+	if data := b.held.Load(); data != nil && b.stride == noStride {
+		memory.Prefetch(unsafe.Slice(data, b.size)[b.table+i*entrySize:][:2*entrySize])
+	}
+}
+
 // copyOf opens a column's copy, which it makes if need be. That outlives ctx.
 func (s *source) copyOf(ctx context.Context, c *column, progress func(int64)) (*columnCopy, error) {
 	if copied := c.copied.Load(); copied != nil {
@@ -62,7 +73,7 @@ func (s *source) copyOf(ctx context.Context, c *column, progress func(int64)) (*
 		return s.openCopy(ctx, b, c, progress)
 	})
 	if err != nil {
-		return nil, format.InFile(err, c.section.file.info)
+		return nil, format.InFile(err, c.section.shard.info)
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -79,7 +90,7 @@ func (s *source) openCopy(ctx context.Context, b *keep.Build, c *column, progres
 	if c.encrypted {
 		return nil, encrypted()
 	}
-	key := derived.NewKey("parquet column", version, c.section.file.info.Identity(),
+	key := derived.NewKey("parquet column", version, c.section.shard.info.Identity(),
 		fmt.Sprint(c.section.firstRow, c.section.rows, c.leaf.index))
 	stored, err := s.Derived.Copy(ctx, key, func(ctx context.Context, dst io.Writer) error {
 		return s.writeCopy(ctx, c, dst, progress)
@@ -92,9 +103,9 @@ func (s *source) openCopy(ctx context.Context, b *keep.Build, c *column, progres
 	if err := b.Charge("the index of a Parquet column", count*int64(unsafe.Sizeof(block{}))); err != nil {
 		return nil, err
 	}
-	directory := make([]byte, 2*entrySize*count)
-	err = stored.Read(ctx, storage.Range{Offset: stored.Size() - int64(len(directory)), Dst: directory})
-	return &columnCopy{stored: stored, blocks: parseDirectory(directory, c.section.rows)}, err
+	end := make([]byte, 2*entrySize*count+1)
+	err = stored.Read(ctx, storage.Range{Offset: stored.Size() - int64(len(end)), Dst: end})
+	return &columnCopy{stored: stored, blocks: parseDirectory(end, c.section.rows), flags: end[len(end)-1]}, err
 }
 
 func parseDirectory(directory []byte, rows int64) []block {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/parquet-go/bitpack/unsafecast"
 	meta "github.com/parquet-go/parquet-go/format"
+
+	"batchwell/pipeline/tensor"
 )
 
 const (
@@ -68,6 +70,15 @@ func (t *elementType) integer(stored []byte) (n int64, fits bool) {
 	return n, true
 }
 
+// overflows is true for an integer, as statistics store it, that int64 cannot hold.
+func (t *elementType) overflows(stored []byte) bool {
+	if t.dtype != tensor.Int64 || t.physical == meta.Int96 || len(stored) != t.width {
+		return false
+	}
+	_, fits := t.integer(stored)
+	return !fits
+}
+
 // digits spells out a stored integer of any size, in the unit in which it is served.
 func (t *elementType) digits(stored []byte) string {
 	n, fits := t.integer(stored)
@@ -109,7 +120,15 @@ type word interface{ uint16 | uint32 | uint64 }
 
 // resize casts each integer, and gives all the bits that any has.
 func resize[To, From word](dst []To, src []From) (bits From) {
-	dst = dst[:len(src)]
+	for len(src) >= 4 && len(dst) >= 4 {
+		bits |= src[0] | src[1] | src[2] | src[3]
+		dst[0] = To(src[0])
+		dst[1] = To(src[1])
+		dst[2] = To(src[2])
+		dst[3] = To(src[3])
+		src = src[4:]
+		dst = dst[4:]
+	}
 	for i, n := range src {
 		bits |= n
 		dst[i] = To(n)

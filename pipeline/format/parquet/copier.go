@@ -34,7 +34,7 @@ type copier struct {
 
 // writeCopy tells progress of the file's bytes as it is done with them.
 func (s *source) writeCopy(ctx context.Context, of *column, dst io.Writer, progress func(int64)) error {
-	done, err := s.TakeTurn(ctx, of.section.file.info.Remote())
+	done, err := s.TakeTurn(ctx, of.section.shard.info.Remote())
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (s *source) writeCopy(ctx context.Context, of *column, dst io.Writer, progr
 
 func (c *copier) copyChunk(ctx context.Context, chunk chunk, progress func(int64)) error {
 	pages := pageReader{
-		blob: c.section.file.blob, codec: chunk.codec, limit: c.source.Limits.Page, room: c.source.room,
+		blob: c.section.shard.blob, codec: chunk.codec, limit: c.source.Limits.Page, room: c.source.room,
 		inPlace: c.leaf.meaning == texts && c.leaf.width == 0, offset: chunk.offset, end: chunk.offset + chunk.size,
 	}
 	defer pages.close()
@@ -76,7 +76,7 @@ func (c *copier) copyChunk(ctx context.Context, chunk chunk, progress func(int64
 }
 
 func (c *copier) place(err error, row, offset int64) error {
-	f := c.section.file
+	f := c.section.shard
 	what := fmt.Sprintf("the page of %v that starts at the file's row %d", c.leaf, row)
 	if problem := fault.From(err); problem.Kind == fault.TooLarge || problem.Kind == fault.BadData {
 		named := *problem
@@ -87,6 +87,14 @@ func (c *copier) place(err error, row, offset int64) error {
 }
 
 func (c *copier) readPage(p *page) error {
+	err := c.readByType(p)
+	if p.site != nil && p.site.used {
+		c.rows.cells.flags |= withReferences
+	}
+	return err
+}
+
+func (c *copier) readByType(p *page) error {
 	switch p.header.Type {
 	case meta.DictionaryPage:
 		return c.readDictionary(p)

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +12,11 @@ import (
 	"batchwell/pipeline/format"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
+	"batchwell/pipeline/tensor"
 )
+
+// noLabel is the id of a ClassLabel that has none.
+const noLabel = json.Number("-1")
 
 // schemaOf reads a footer's schema, or gives that of another file which has the same.
 func (s *source) schemaOf(footer *meta.FileMetaData) (*schema, error) {
@@ -75,11 +80,20 @@ func (s *source) listFields() {
 }
 
 func fieldOf(name string, l *leaf) record.Field {
-	return record.Field{Key: spec.Named(name), Classes: l.classes, Name: l.meaning == texts}
+	field := record.Field{Key: spec.Named(name), Classes: l.classes, Name: l.meaning == texts}
+	if l.classes == nil {
+		return field
+	}
+	field.Feature = &spec.Feature{DType: tensor.Int64, Vocabulary: &spec.Vocabulary{List: l.classes}, Default: noLabel}
+	if len(l.lists) > 0 {
+		field.Feature.Shape = slices.Repeat(tensor.Shape{-1}, len(l.lists))
+		field.Feature.Pad = noLabel
+	}
+	return field
 }
 
 // agree refuses a key that two files do not have alike. A column of only nulls agrees with any.
-func agree(name string, f, other *file, l, otherLeaf *leaf) error {
+func agree(name string, f, other *shard, l, otherLeaf *leaf) error {
 	switch {
 	case l == nil || otherLeaf == nil:
 	case l.meaning == nulls || otherLeaf.meaning == nulls:

@@ -24,7 +24,7 @@ const (
 )
 
 // readFooter sets f.digest. What it gives is charged to scratch.
-func (s *source) readFooter(ctx context.Context, f *file, scratch *keep.Account) (*meta.FileMetaData, error) {
+func (s *source) readFooter(ctx context.Context, f *shard, scratch *keep.Account) (*meta.FileMetaData, error) {
 	size := f.info.Size
 	head := make([]byte, min(size, edgeSize))
 	tail := make([]byte, len(head))
@@ -51,7 +51,7 @@ func (s *source) readFooter(ctx context.Context, f *file, scratch *keep.Account)
 	return decodeFooter(tail[int64(len(tail))-whole:][:length], scratch)
 }
 
-func (s *source) checkEnds(ctx context.Context, f *file, head, tail []byte) error {
+func (s *source) checkEnds(ctx context.Context, f *shard, head, tail []byte) error {
 	switch {
 	case bytes.HasPrefix(head, []byte(encryptedMagic)) && bytes.HasSuffix(tail, []byte(encryptedMagic)):
 		return encrypted()
@@ -63,7 +63,7 @@ func (s *source) checkEnds(ctx context.Context, f *file, head, tail []byte) erro
 	return nil
 }
 
-func (s *source) notParquet(ctx context.Context, f *file, head []byte) error {
+func (s *source) notParquet(ctx context.Context, f *shard, head []byte) error {
 	content, compression, err := s.PeekFrom(ctx, f.blob, head)
 	if err != nil {
 		return err
@@ -79,7 +79,7 @@ func (s *source) notParquet(ctx context.Context, f *file, head []byte) error {
 		magic, fault.Quote(head[:len(magic)])).WithHint(format.ReplaceFile)
 }
 
-func (s *source) readTail(ctx context.Context, f *file, size int64, scratch *keep.Account) ([]byte, error) {
+func (s *source) readTail(ctx context.Context, f *shard, size int64, scratch *keep.Account) ([]byte, error) {
 	if err := s.Limits.Page.Check(size); err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ type inPlace struct {
 
 type storedString struct {
 	reference
-	file *file
+	shard *shard
 	// data is what was read: the string, or a Snappy stream that holds it.
 	data []byte
 }
@@ -43,7 +43,7 @@ func (l *loader) findReferences(wanted *cells) {
 		parser := parseCell(data, p.offsets)
 		for range parser.elements {
 			if _, found := parser.next(0); found.size > 0 {
-				p.strings = append(p.strings, storedString{reference: found, file: c.section.file})
+				p.strings = append(p.strings, storedString{reference: found, shard: c.section.shard})
 			}
 		}
 	}
@@ -51,12 +51,12 @@ func (l *loader) findReferences(wanted *cells) {
 
 // fetch reads the strings: local ones in turn, and those of each remote file at once.
 func (p *inPlace) fetch(ctx context.Context, s *source, alloc memory.Allocator) error {
-	var files []*file
-	remote := map[*file][]storage.Range{}
+	var files []*shard
+	remote := map[*shard][]storage.Range{}
 	for i := range p.strings {
 		stored := &p.strings[i]
 		wanted, err := stored.allocate(s, alloc)
-		switch f := stored.file; {
+		switch f := stored.shard; {
 		case err != nil:
 		case !f.info.Remote():
 			err = f.blob.Read(ctx, wanted)
@@ -67,7 +67,7 @@ func (p *inPlace) fetch(ctx context.Context, s *source, alloc memory.Allocator) 
 			remote[f] = append(remote[f], wanted)
 		}
 		if err != nil {
-			return format.InFile(err, stored.file.info)
+			return format.InFile(err, stored.shard.info)
 		}
 	}
 	if len(files) == 0 {

@@ -13,6 +13,8 @@ import (
 const (
 	// Above this size, a read for each cell of a block costs little beside the copying.
 	maxHeldBlock = blockRows * (4 << 10)
+	// Blocks of this size are worth huge pages.
+	hugeBlock = 64 << 10
 	// Runs of this many rows are read as cheaply as they are found in memory.
 	longRun = 32
 )
@@ -23,7 +25,7 @@ type loader struct {
 	records []int64
 	rows    []rowAt
 	// runs divides the records into those that follow one another in a block.
-	runs    []run
+	runs    []rowRange
 	strings inPlace
 
 	alloc memory.Allocator
@@ -42,8 +44,8 @@ type rowAt struct {
 	row     int64
 }
 
-// run is the records from up to end of a load.
-type run struct{ from, end int }
+// rowRange is the records from up to end of a load.
+type rowRange struct{ from, end int }
 
 // cells is one leaf's cells of the loaded records.
 type cells struct {
@@ -51,6 +53,7 @@ type cells struct {
 	columns []*column
 	data    [][]byte
 	// firstString has, for each cell, the position of its first reference among the load's.
+	// It is empty if there are none.
 	firstString []int
 }
 
@@ -76,7 +79,7 @@ func (l *loader) begin(ctx context.Context, records []int64, alloc memory.Alloca
 		}
 		section := s.sectionOf(n)
 		l.rows = append(l.rows, rowAt{section, n - s.starts[section]})
-		l.runs = append(l.runs, run{i, i + 1})
+		l.runs = append(l.runs, rowRange{i, i + 1})
 	}
 	return l.checkFiles(ctx)
 }
@@ -96,7 +99,7 @@ func (l *loader) checkFiles(ctx context.Context) error {
 			continue
 		}
 		l.seen[section] = l.checks
-		if err := s.sections[section].file.verify(ctx, now, age); err != nil {
+		if err := s.sections[section].shard.verify(ctx, now, age); err != nil {
 			return err
 		}
 		age = max(localCheckEvery, spacing*time.Duration(len(s.files)))
@@ -104,7 +107,32 @@ func (l *loader) checkFiles(ctx context.Context) error {
 	return ctx.Err()
 }
 
+// openCopies gives all the flags of the copies that hold the wanted cells.
+func (l *loader) openCopies(ctx context.Context, wanted *cells) (flags byte, err error) {
+	for _, r := range l.runs {
+		at := l.rows[r.from]
+		c := wanted.columns[at.section]
+		if c == nil {
+			continue
+		}
+		copied := c.copied.Load()
+		if copied == nil {
+			copied, err = l.source.copyOf(ctx, c, func(int64) {})
+			if err != nil {
+				return 0, err
+			}
+		}
+		flags |= copied.flags
+		copied.blocks[at.row/blockRows].prefetchEntry(at.row % blockRows)
+	}
+	return flags, nil
+}
+
 func (l *loader) loadCells(ctx context.Context, wanted *cells) error {
+	flags, err := l.openCopies(ctx, wanted)
+	if err != nil {
+		return err
+	}
 	wanted.data = slices.Grow(wanted.data[:0], len(l.rows))[:len(l.rows)]
 	for _, r := range l.runs {
 		at := l.rows[r.from]
@@ -112,24 +140,34 @@ func (l *loader) loadCells(ctx context.Context, wanted *cells) error {
 		c := wanted.columns[at.section]
 		if c == nil {
 			clear(dst)
-			continue
-		}
-		copied, err := l.source.copyOf(ctx, c, func(int64) {})
-		if err != nil {
-			return err
-		}
-		if err := l.loadRun(ctx, copied, at.row, dst); err != nil {
-			return format.InFile(err, c.section.file.info)
+		} else if err := l.loadRun(ctx, c.copied.Load(), at.row, dst); err != nil {
+			return format.InFile(err, c.section.shard.info)
 		}
 	}
-	l.findReferences(wanted)
+	wanted.firstString = wanted.firstString[:0]
+	if flags&withReferences != 0 {
+		l.findReferences(wanted)
+	}
 	return nil
+}
+
+// scattered is false for long runs of records in file order.
+func (l *loader) scattered() bool { return len(l.rows) < longRun*len(l.runs) }
+
+// lookAhead fetches a later cell into the processor's cache while the i-th is parsed.
+func (l *loader) lookAhead(from *cells, i int) {
+	const cellsAhead, maxBytes = 4, 1 << 10
+	if i+cellsAhead < len(from.data) && l.scattered() {
+		if data := from.data[i+cellsAhead]; len(data) > 0 {
+			memory.Prefetch(data[:min(len(data), maxBytes)])
+		}
+	}
 }
 
 func (l *loader) loadRun(ctx context.Context, copied *columnCopy, row int64, dst [][]byte) error {
 	b := &copied.blocks[row/blockRows]
 	first := row % blockRows
-	if b.held.Load() == nil && len(l.rows) < longRun*len(l.runs) {
+	if b.held.Load() == nil && l.scattered() {
 		if err := l.source.holdBlock(ctx, copied, b); err != nil {
 			return err
 		}
@@ -151,6 +189,9 @@ func (s *source) holdBlock(ctx context.Context, copied *columnCopy, b *block) er
 		return nil
 	}
 	data := make([]byte, b.size)
+	if b.size >= hugeBlock {
+		memory.AdviseHugePages(data)
+	}
 	err := copied.stored.Read(ctx, storage.Range{Offset: b.offset, Dst: data})
 	if err != nil || !b.held.CompareAndSwap(nil, &data[0]) {
 		s.memory.RefundSpare(b.size)

@@ -42,7 +42,7 @@ func (Format) Recognize(head []byte) format.Match {
 // Open implements format.Format. It reads only the footers.
 func (Format) Open(ctx context.Context, r *format.Request) (record.Source, error) {
 	s := newSource(r)
-	files := make([]*file, len(r.Files))
+	files := make([]*shard, len(r.Files))
 	opened := newMeter(r.Build, int64(len(files)), "files")
 	err := s.each(ctx, len(files), func(i int) (err error) {
 		defer opened.add(1)

@@ -13,6 +13,7 @@ func withLevels(offsets [][]int, depth int) [][]int { return slices.Grow(offsets
 
 // parseValue sets v to the i-th loaded cell.
 func (l *loader) parseValue(from *cells, i int, v *record.Value) error {
+	l.lookAhead(from, i)
 	data := from.data[i]
 	v.Bytes = v.Bytes[:0]
 	v.Valid = v.Valid[:0]
@@ -21,14 +22,15 @@ func (l *loader) parseValue(from *cells, i int, v *record.Value) error {
 		v.Offsets = v.Offsets[:0]
 		return nil
 	}
-	of := from.columns[l.rows[i].section].leaf
+	c := from.columns[l.rows[i].section]
+	of := c.leaf
 	v.Offsets = withLevels(v.Offsets, len(of.lists))
 	p := parseCell(data, v.Offsets)
 	for _, null := range p.nulls {
 		v.Valid = append(v.Valid, null == 0)
 	}
 	if of.dtype == tensor.Bytes {
-		return l.parseStrings(&p, of, l.strings.strings[min(from.firstString[i], len(l.strings.strings)):], v)
+		return l.parseStrings(&p, of.width, from, i, v)
 	}
 	v.Kind = record.Numbers
 	v.DType = of.dtype
@@ -44,33 +46,35 @@ func (l *loader) parseValue(from *cells, i int, v *record.Value) error {
 		v.Data = p.rest
 		return nil
 	}
-	return l.convertNumbers(p, of, v)
+	return l.convertNumbers(p, c, v)
 }
 
-func (l *loader) parseStrings(p *cellParser, of *leaf, inPlace []storedString, v *record.Value) (err error) {
+func (l *loader) parseStrings(p *cellParser, width int, from *cells, i int, v *record.Value) (err error) {
 	v.Kind = record.Bytes
+	met := 0
 	for range p.elements {
-		text, found := p.next(of.width)
+		text, found := p.next(width)
 		if found.size > 0 {
-			text, err = inPlace[0].content()
+			text, err = l.strings.strings[from.firstString[i]+met].content()
 			if err != nil {
 				return err
 			}
-			inPlace = inPlace[1:]
+			met++
 		}
 		v.Bytes = append(v.Bytes, text)
 	}
 	return nil
 }
 
-func (l *loader) convertNumbers(p cellParser, of *leaf, v *record.Value) (err error) {
+func (l *loader) convertNumbers(p cellParser, c *column, v *record.Value) (err error) {
+	of := c.leaf
 	size := of.dtype.Size()
 	v.Data, err = l.take(p.elements * size)
 	if err != nil {
 		return err
 	}
 	whole := p
-	fits := true
+	fits := !c.oversized
 	for i := range p.elements {
 		stored, _ := p.next(of.width)
 		if len(stored) > maxDecimalSize {

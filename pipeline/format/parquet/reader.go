@@ -57,7 +57,7 @@ func (s *source) newBoundKey(bound *binding) boundKey {
 			key.helper.columns = make([]*column, len(s.sections))
 		}
 		key.helper.columns[i] = columns[1]
-		key.entry = bound.routes[section.file.schema].entry
+		key.entry = bound.routes[section.shard.schema].entry
 	}
 	return key
 }
@@ -155,7 +155,7 @@ func (r *reader) Entries(i int) ([]record.Entry, error) {
 
 // Place implements record.Reader.
 func (r *reader) Place(i int) fault.Place {
-	return fault.Place{File: r.source.sections[r.rows[i].section].file.info.Path, Record: new(r.records[i])}
+	return fault.Place{File: r.source.sections[r.rows[i].section].shard.info.Path, Record: new(r.records[i])}
 }
 
 // PlaceOf implements record.Reader.

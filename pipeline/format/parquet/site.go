@@ -33,6 +33,8 @@ type site struct {
 	stored []byte
 	// blocks has the start of each in the stream, and then its end. It is nil if they depend on one another.
 	blocks []int
+	// used is true once a cell refers to the page.
+	used bool
 }
 
 // locate finds the size bytes that start fromEnd before the content's end. It is false if they are to be copied.

@@ -25,14 +25,14 @@ type source struct {
 	copies    *keep.Map[*column, *columnCopy]
 	preparing *keep.Map[string, struct{}]
 
-	files    []*file
+	files    []*shard
 	sections []*section
 	// starts has the number of each section's first record, then the count of records.
 	starts      []int64
 	description record.Description
 	digest      record.Digest
 	// models has the first file of each schema. Files without rows count only if all are.
-	models []*file
+	models []*shard
 	fields []record.Field
 
 	mutex   sync.Mutex
@@ -54,7 +54,7 @@ func newSource(r *format.Request) *source {
 }
 
 // join numbers the files' rows.
-func (s *source) join(files []*file) {
+func (s *source) join(files []*shard) {
 	s.files = files
 	s.starts = []int64{0}
 	s.description = record.Description{Files: len(files), FirstFile: files[0].info.Path}
@@ -105,17 +105,17 @@ func (s *source) Parts() []record.Part {
 
 // Origin implements record.Source.
 func (s *source) Origin(n int64) (file record.Digest, position int64) {
-	f := s.sections[s.sectionOf(n)].file
+	f := s.sections[s.sectionOf(n)].shard
 	return f.origin, n - f.first
 }
 
 // Verify implements record.Source.
 func (s *source) Verify(ctx context.Context, n int64) error {
-	return s.sections[s.sectionOf(n)].file.verify(ctx, time.Now(), 0)
+	return s.sections[s.sectionOf(n)].shard.verify(ctx, time.Now(), 0)
 }
 
 // verify fails if the file has changed, unless it was checked within age. It asks a store only now and then.
-func (f *file) verify(ctx context.Context, now time.Time, age time.Duration) error {
+func (f *shard) verify(ctx context.Context, now time.Time, age time.Duration) error {
 	if f.info.Remote() {
 		age = remoteCheckEvery
 	}

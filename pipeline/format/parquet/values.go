@@ -50,6 +50,7 @@ func (v *plainStrings) appendNext(dst []byte, n int) ([]byte, error) {
 func (v *plainStrings) appendOne(dst, text []byte) []byte {
 	if v.site != nil && len(text) >= smallestInPlace {
 		if found, ok := v.site.locate(len(text)+len(v.rest), len(text)); ok {
+			v.site.used = true
 			return appendReference(dst, found)
 		}
 	}

@@ -2,8 +2,8 @@
 
 #include "textflag.h"
 
-// func prefetch(data []byte)
-TEXT ·prefetch(SB), NOSPLIT, $0-24
+// func Prefetch(data []byte)
+TEXT ·Prefetch(SB), NOSPLIT, $0-24
 	MOVQ data_base+0(FP), AX
 	MOVQ data_len+8(FP), BX
 	ADDQ AX, BX

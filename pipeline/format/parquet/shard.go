@@ -14,15 +14,15 @@ import (
 
 const (
 	// version goes up whenever a file would give other values, or a copy other bytes.
-	version = 1
+	version = 2
 	// Row groups are copied together until they have this many bytes.
 	sectionSize = 64 << 20
 	// maxRows keeps sums of rows from overflowing.
 	maxRows = 1 << 40
 )
 
-// file is one version of a Parquet file, as its footer describes it.
-type file struct {
+// shard is one version of a Parquet file, as its footer describes it.
+type shard struct {
 	info storage.Info
 	blob storage.Blob
 	// digest covers the file's ends and its whole footer. origin names this version of it.
@@ -39,7 +39,7 @@ type file struct {
 
 // section is consecutive row groups of a file. Each of its columns is copied as one.
 type section struct {
-	file *file
+	shard *shard
 	// firstRow counts within the file.
 	firstRow, rows int64
 	// columns has one for each leaf of the schema.
@@ -53,7 +53,7 @@ type chunk struct {
 	codec        meta.CompressionCodec
 }
 
-func (s *source) openFile(ctx context.Context, info storage.Info) (*file, error) {
+func (s *source) openFile(ctx context.Context, info storage.Info) (*shard, error) {
 	done, err := s.TakeTurn(ctx, info.Remote())
 	if err != nil {
 		return nil, err
@@ -61,12 +61,12 @@ func (s *source) openFile(ctx context.Context, info storage.Info) (*file, error)
 	defer done()
 	// Not all of a file is ever read, so a rewrite that kept its size and time cannot be told to be harmless.
 	neverSame := func(context.Context, storage.Info) (bool, error) { return false, nil }
-	f := &file{info: info, blob: storage.Guarded(s.Tree.Blob(info), neverSame)}
+	f := &shard{info: info, blob: storage.Guarded(s.Tree.Blob(info), neverSame)}
 	f.origin = format.NewHasher().Add(info.Identity(), 0).Add(Format{}.Name(), version).Sum()
 	return f, explain(s.describe(ctx, f), "the Parquet footer")
 }
 
-func (s *source) describe(ctx context.Context, f *file) error {
+func (s *source) describe(ctx context.Context, f *shard) error {
 	scratch := s.Keep.NewAccount()
 	defer scratch.Close()
 	footer, err := s.readFooter(ctx, f, scratch)
@@ -96,8 +96,8 @@ func (s *source) describe(ctx context.Context, f *file) error {
 	return s.memory.Charge("the Parquet files' footers", int64(1024+perColumn*len(f.schema.leaves)))
 }
 
-func (f *file) addSection() {
-	added := &section{file: f, firstRow: f.rows, columns: make([]column, len(f.schema.leaves))}
+func (f *shard) addSection() {
+	added := &section{shard: f, firstRow: f.rows, columns: make([]column, len(f.schema.leaves))}
 	for i := range added.columns {
 		added.columns[i].section = added
 		added.columns[i].leaf = f.schema.leaves[i]
@@ -106,7 +106,7 @@ func (f *file) addSection() {
 }
 
 // addGroup adds a row group to the last section, and gives its size in the file.
-func (f *file) addGroup(group *meta.RowGroup) (size int64, err error) {
+func (f *shard) addGroup(group *meta.RowGroup) (size int64, err error) {
 	last := f.sections[len(f.sections)-1]
 	if len(group.Columns) != len(last.columns) || uint64(group.NumRows) > uint64(maxRows-f.rows) {
 		return 0, damagef("a row group has %d rows and %d columns, where the schema has %d columns",
@@ -141,7 +141,7 @@ func (c *column) addChunk(stored *meta.ColumnChunk, rows int64) error {
 		offset = stated.DictionaryPageOffset
 	}
 	size := stated.TotalCompressedSize
-	if offset < 0 || size < 0 || size > c.section.file.dataEnd-offset {
+	if offset < 0 || size < 0 || size > c.section.shard.dataEnd-offset {
 		return damagef("it puts %v outside the file's data", c.leaf)
 	}
 	if stated.NumValues < rows || stated.NumValues > maxRows {
@@ -150,5 +150,7 @@ func (c *column) addChunk(stored *meta.ColumnChunk, rows int64) error {
 	c.chunks = append(c.chunks, chunk{offset, size, rows, stated.NumValues, stated.Codec})
 	c.size += size
 	c.hasNulls = c.hasNulls || stated.Statistics.NullCount > 0
+	bounds := &stated.Statistics
+	c.oversized = c.oversized || c.leaf.overflows(bounds.MinValue) || c.leaf.overflows(bounds.MaxValue)
 	return nil
 }

@@ -1,4 +1,4 @@
-package rowfile
+package memory
 
 import (
 	"unsafe"
@@ -6,9 +6,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// adviseHugePages asks for huge pages around a new block. Without them, a shuffle over gigabytes spends a third of
+// AdviseHugePages asks for huge pages around a new block. Without them, a shuffle over gigabytes spends a third of
 // its time on page tables. The heap lays blocks side by side, so the next ones fill the rest of the page.
-func adviseHugePages(block []byte) {
+func AdviseHugePages(block []byte) {
 	const hugePage = 2 << 20
 	address := uintptr(unsafe.Pointer(&block[0]))
 	start := address &^ (hugePage - 1)
