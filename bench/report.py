@@ -17,7 +17,7 @@ from .tasks.photos import pool
 Data = dict[str, Any]
 
 _PEERS = re.compile(
-    r"tensorflow([-_]cpu)?|torch|torchvision|grain|datasets|albumentations|turboloader|nvidia[-_]dali.*"
+    r"tensorflow([-_]cpu)?|torch|torchvision|grain|pyarrow|datasets|albumentations|turboloader|nvidia[-_]dali.*"
 )
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from . import usage
 from .capacity import capacity
 from .contenders.ours import read_bare
+from .parquet import parquet_start
 from .runner import prepare
 from .server import Server, serve
 from .stages import resize, resume
@@ -122,4 +123,5 @@ STUDIES = {
     "resize": resize,
     "resume": resume,
     "capacity": capacity,
+    "parquet-start": parquet_start,
 }

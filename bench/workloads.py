@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from .filtered import FILTERED
 from .caching import CACHING
+from .filtered import FILTERED
 from .model import CORES, Contender, Setting, Workload
 from .packing import PACKING
+from .parquet import PARQUET
 from .recipes import RECIPES
 from .tasks import Images, Table, Task, Tokens
 
@@ -128,6 +129,7 @@ WIDE = (
     _beside("csv-1", "CSV, batches of 1", Table(batch=1), _TF_DATA),
     _beside("csv-4096", "CSV, batches of 4,096", Table(batch=4096), _TF_DATA),
     *PACKING,
+    *PARQUET,
     _json("photos", "Photos", Images()),
     _json("tokens", "Token lists", Tokens()),
     _json("csv", "CSV", Table()),

@@ -11,7 +11,19 @@ from tqdm import tqdm
 
 from bench.server import serve
 
-from . import archives, categories, draws, examples, migration, pixels, samples, tables, transforms
+from . import (
+    archives,
+    categories,
+    draws,
+    examples,
+    migration,
+    parquet,
+    parquet_samples,
+    pixels,
+    samples,
+    tables,
+    transforms,
+)
 from .session import Session
 
 
@@ -45,6 +57,8 @@ def _compare(session: Session, files: list[Path]) -> None:
     for path in tqdm(files, "Files", leave=False, disable=None):
         if path.suffix.lower() in tables.SUFFIXES:
             tables.compare(session, path)
+        elif parquet.is_parquet(path):
+            parquet.compare(session, path)
         elif pixels.is_image(path.read_bytes()):
             session.expect_records(path, 1)
             albums[path.parent].append(path)
@@ -63,6 +77,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="batchwell-conformance-") as folder:
         generated = Path(folder).resolve()
         samples.write(generated)
+        parquet_samples.write(generated / "parquet")
         paths = [generated, *args.paths]
         roots = sorted({path if path.is_dir() else path.parent for path in [*paths, *(args.resnet or [])]})
         with serve("--cache-size=0", *(f"--data=data{n}={root}" for n, root in enumerate(roots))) as server:
