@@ -81,7 +81,13 @@ func TestTheCacheTakesTheFormThatFits(t *testing.T) {
 		if misses != 0 || advised.Share != 1 || advised.Full {
 			t.Errorf("with the size that was said to hold all: %d misses, %+v", misses, advised)
 		}
-		if _, fast := plain.withCache(tight.PixelBytes, otherDir(t, dir)).cacheUse(plain); fast.Share != 1 || fast.Compact {
+		misses, between := plain.withCache(tight.PixelBytes*3/4, otherDir(t, dir)).cacheUse(plain)
+		if imaging.HasTurbo && (misses != 0 || between.Bytes < tight.PixelBytes/2 ||
+			between.NeededBytes > cachedPixels/2) {
+			t.Errorf("with room for all, and for some as pixels: %d misses, %+v", misses, between)
+		}
+		if _, fast := plain.withCache(tight.PixelBytes, otherDir(t, dir)).cacheUse(plain); fast.Share != 1 ||
+			fast.Compact {
 			t.Errorf("with the size that was said to hold all as pixels: %+v", fast)
 		}
 	}

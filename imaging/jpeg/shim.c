@@ -153,7 +153,7 @@ void bw_read_region(decoder *d) {
   if (x != job->x || width != job->width) bw_refuse(d, BW_CORRUPT, "its header is ambiguous");
   if (job->y > 0) jpeg_skip_scanlines(info, job->y);
 
-  enum { BAND = 32 };
+  enum { BAND = MAX_SAMP_FACTOR }; /* the most rows that one call gives */
   JSAMPROW rows[BAND];
   for (unsigned done = 0; done < job->height;) {
     unsigned count = job->height - done < BAND ? job->height - done : BAND;

@@ -12,13 +12,20 @@ import (
 // maxReported bounds the datasets in Stats, whose ids label metrics.
 const maxReported = 32
 
+// The margins are for a sample's error and the unused ends of segments. That of
+// advice is the wider, so that the choice of a form comes out as advised.
+const (
+	choiceMargin = 1.03
+	adviceMargin = 1.07
+)
+
 // Demand is what some served records ask of the cache.
 type Demand struct {
 	Records, Images int64
 	// PixelBytes is the size of all those images as pixels.
 	PixelBytes int64
-	// Each image is also in one of three sums. Plain is of those that are, or would be, kept as pixels.
-	// Packed is of those kept as coefficients, and Unpacked of the files that would be, had there been room.
+	// Each image is also in one of three sums. Plain is of the pixels of those that have no smaller form.
+	// Packed is of the coefficients that are kept, and Unpacked of the other files that could be packed.
 	Plain, Packed, Unpacked int64
 	// PackedFrom is the size of the files in Packed.
 	PackedFrom int64
@@ -35,8 +42,8 @@ func (d *Demand) Add(other Demand) {
 	d.PackedFrom += other.PackedFrom
 }
 
-// keptBytes is the size of all the images, each in the form that it is or would be kept in.
-func (d *Demand) keptBytes() float64 {
+// leastBytes is the size of all the images, each in its smallest form.
+func (d *Demand) leastBytes() float64 {
 	growth := 1.5 // of photos, until some have been packed
 	if d.PackedFrom > 0 {
 		growth = float64(d.Packed) / float64(d.PackedFrom)
@@ -52,7 +59,7 @@ type Use struct {
 	// NeededBytes is the size of a cache that would hold all, and PixelBytes of one that would hold all as pixels.
 	NeededBytes int64 `json:"needed_bytes"`
 	PixelBytes  int64 `json:"pixel_bytes"`
-	// Compact is true if JPEGs are kept as packed coefficients.
+	// Compact is true if some JPEGs are kept as packed coefficients.
 	Compact bool `json:"compact"`
 	// Full is true if an image found no room, and the cache does not hold all.
 	Full bool `json:"-"`
@@ -116,20 +123,26 @@ func (v *View) Use() *Use {
 
 func (v *View) use() Use {
 	d := &v.demand
-	images := math.Round(float64(d.Images) * float64(v.records) / float64(d.Records))
-	share := min(float64(v.held.entries)/max(images, 1), 1)
-	pixelBytes := v.sizeForAll(d, float64(d.PixelBytes))
-	return Use{
-		Share: share, Bytes: v.held.bytes,
-		NeededBytes: min(v.sizeForAll(d, d.keptBytes()), pixelBytes), PixelBytes: pixelBytes,
-		Compact: d.Packed > 0, Full: v.refused && share < 1,
+	use := Use{
+		Share: min(float64(v.held.entries)/v.allImages(d), 1), Bytes: v.held.bytes,
+		PixelBytes: v.sizeForAll(d, float64(d.PixelBytes), adviceMargin), Compact: d.Packed > 0,
 	}
+	use.Full = v.refused && use.Share < 1
+	use.NeededBytes = use.PixelBytes
+	if use.Compact || use.Full {
+		use.NeededBytes = min(v.sizeForAll(d, d.leastBytes(), adviceMargin), use.PixelBytes)
+	}
+	return use
+}
+
+// allImages estimates the dataset's images from a sample of its records.
+func (v *View) allImages(sample *Demand) float64 {
+	return max(math.Round(float64(sample.Images)*float64(v.records)/float64(sample.Records)), 1)
 }
 
 // sizeForAll is the size of a cache for the whole dataset, if a sample of its records has images of so many bytes.
-func (v *View) sizeForAll(sample *Demand, bytes float64) int64 {
-	// The margins are for the sample's error, and for the unused ends of segments.
-	const margin, spare, perEntry = 1.05, 32 << 10, entryOverhead + alignment
+func (v *View) sizeForAll(sample *Demand, bytes, margin float64) int64 {
+	const spare, perEntry = 32 << 10, entryOverhead + alignment
 	perRecord := (bytes + perEntry*float64(sample.Images)) / float64(sample.Records)
 	if v.beside != nil && v.beside.held.entries > 0 {
 		perRecord += float64(v.beside.held.bytes/v.beside.held.entries + perEntry)
@@ -137,8 +150,9 @@ func (v *View) sizeForAll(sample *Demand, bytes float64) int64 {
 	return int64(min(margin*perRecord*float64(v.records)+spare, 1<<62))
 }
 
-// FitsAsPixels says whether the dataset's pixels fit in the room that other busy
-// datasets leave, judging by the records served and the one at hand.
+// FitsAsPixels says whether all images that are not held yet would fit as pixels, in the room that other
+// busy datasets leave. It judges by the records served and the one at hand. In a cache between the two
+// sizes it turns true near the end of the first epoch, so that what coefficients leave over holds pixels.
 func (v *View) FitsAsPixels(atHand Demand) bool {
 	c := v.cache
 	c.mu.Lock()
@@ -146,7 +160,10 @@ func (v *View) FitsAsPixels(atHand Demand) bool {
 	v.survey()
 	atHand.Records = 1
 	atHand.Add(v.demand)
-	return v.sizeForAll(&atHand, float64(atHand.PixelBytes)) <= c.size-v.othersBytes
+	all := v.allImages(&atHand)
+	held := float64(v.held.bytes) * float64(atHand.Images) / all
+	rest := float64(atHand.PixelBytes) * max(1-float64(v.held.entries)/all, 0)
+	return v.sizeForAll(&atHand, held+rest, choiceMargin) <= c.size-v.othersBytes
 }
 
 // MayFit is false if Reserve would find no room for n bytes. Ask it before costly work on an entry.

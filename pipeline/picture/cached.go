@@ -69,7 +69,7 @@ func (l *Loader) renderEntry(ctx context.Context, r *rendering, entry *cache.Ent
 	if err != nil {
 		return err
 	}
-	l.demand.Add(r.demandOf(entry))
+	l.demand.Add(r.demandOf(kept, len(entry.Data)))
 	return l.onWorker(ctx, scratch, func(renderer *imaging.Renderer) error { return r.finish(renderer, entry) })
 }
 
@@ -86,40 +86,42 @@ func (r *rendering) finish(renderer *imaging.Renderer, entry *cache.Entry) error
 // keep makes the image's entry. It gives nil if there is no room, and also
 // if the image is damaged: the damage may lie outside this draw's crop.
 func (l *Loader) keep(renderer *imaging.Renderer, r *rendering, encoded []byte, claim *cache.Claim) *cache.Entry {
-	wanted := cache.Demand{Images: 1, PixelBytes: int64(r.pixelBytes)}
-	atHand := l.demand
-	atHand.Add(wanted)
+	kept := meta{source: r.source, deep: r.views[0].Recipe.IsDeep(r.source)}
 	// Coefficients take about 1.4 times the file, which pixels that a resize has shrunk may not.
-	packs := 2*r.pixelBytes > 3*len(encoded) && !l.Cache.FitsAsPixels(atHand) && imaging.Packs(encoded)
+	if 2*r.pixelBytes > 3*len(encoded) && imaging.Packs(encoded) {
+		kept.fileBytes = len(encoded)
+	}
+	atHand := l.demand
+	atHand.Add(r.demandOf(kept, 0))
 	var entry *cache.Entry
-	if packs {
-		wanted.Unpacked = int64(len(encoded))
-		entry = r.keepPacked(renderer, encoded, claim)
+	if kept.fileBytes > 0 && !l.Cache.FitsAsPixels(atHand) {
+		entry = r.keepPacked(renderer, encoded, claim, kept)
 	} else {
-		wanted.Plain = wanted.PixelBytes
-		entry = r.keepPixels(renderer, encoded, claim)
+		entry = r.keepPixels(renderer, encoded, claim, kept)
 	}
 	if entry == nil {
 		claim.Abandon()
-	} else {
-		wanted = r.demandOf(entry)
+		l.demand = atHand
+		return nil
 	}
-	l.demand.Add(wanted)
+	l.demand.Add(r.demandOf(unpackMeta(entry.Meta), len(entry.Data)))
 	return entry
 }
 
-func (r *rendering) keepPacked(renderer *imaging.Renderer, encoded []byte, claim *cache.Claim) *cache.Entry {
+func (r *rendering) keepPacked(renderer *imaging.Renderer, encoded []byte, claim *cache.Claim, kept meta) *cache.Entry {
 	if !claim.MayFit(len(encoded) / 2) {
 		return nil
 	}
 	packed := renderer.Pack(encoded, r.views[0].Plan, r.pixelBytes)
 	if packed == nil {
-		return r.keepPixels(renderer, encoded, claim)
+		kept.fileBytes = 0
+		return r.keepPixels(renderer, encoded, claim, kept)
 	}
-	return claim.Store(packed, meta{source: r.source, packed: true, fileBytes: len(encoded)}.pack())
+	kept.packed = true
+	return claim.Store(packed, kept.pack())
 }
 
-func (r *rendering) keepPixels(renderer *imaging.Renderer, encoded []byte, claim *cache.Claim) *cache.Entry {
+func (r *rendering) keepPixels(renderer *imaging.Renderer, encoded []byte, claim *cache.Claim, kept meta) *cache.Entry {
 	room := claim.Reserve(r.pixelBytes)
 	if room == nil {
 		return nil
@@ -133,16 +135,18 @@ func (r *rendering) keepPixels(renderer *imaging.Renderer, encoded []byte, claim
 	if renderer.PrepareViews(encoded, distinct...) != nil {
 		return nil
 	}
-	return claim.Commit(meta{source: r.source, deep: r.views[0].Recipe.IsDeep(r.source)}.pack())
+	return claim.Commit(kept.pack())
 }
 
-func (r *rendering) demandOf(entry *cache.Entry) cache.Demand {
+func (r *rendering) demandOf(kept meta, entryBytes int) cache.Demand {
 	demand := cache.Demand{Images: 1, PixelBytes: int64(r.pixelBytes)}
-	kept := unpackMeta(entry.Meta)
-	if kept.packed {
-		demand.Packed = int64(len(entry.Data))
+	switch {
+	case kept.packed:
+		demand.Packed = int64(entryBytes)
 		demand.PackedFrom = int64(kept.fileBytes)
-	} else {
+	case kept.fileBytes > 0:
+		demand.Unpacked = int64(kept.fileBytes)
+	default:
 		demand.Plain = demand.PixelBytes
 	}
 	return demand

@@ -12,8 +12,9 @@ type meta struct {
 	source imaging.Source
 	// deep is true if the first view's pixels have 16 bits a sample.
 	deep bool
-	// packed is true for coefficients, which came from a file of fileBytes.
-	packed    bool
+	// packed is true for coefficients.
+	packed bool
+	// fileBytes is the size of the file, if it is one that packing would suit.
 	fileBytes int
 	// maskDepth is the bytes in each of a mask's values.
 	maskDepth int
