@@ -11,6 +11,7 @@ import (
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/feature"
 	"batchwell/pipeline/finder"
+	"batchwell/pipeline/format"
 	"batchwell/pipeline/infer"
 	"batchwell/pipeline/keep"
 	"batchwell/pipeline/listing"
@@ -82,7 +83,9 @@ func (e *Engine) compile(ctx context.Context, b *keep.Build, s *spec.Spec, files
 	}
 	b.OnClose(c.close)
 	e.giveCache(c.plan, s.ID(), c.plan.Order.Unshuffled().Len(0))
-	result := &outcome{plan: c.plan, report: c.report, parts: c.parts, changed: c.watch.Changed}
+	watch, source := c.watch, c.plan.Source
+	changed := func(ctx context.Context) bool { return watch.Changed(ctx) || format.Outdated(ctx, source) }
+	result := &outcome{plan: c.plan, report: c.report, parts: c.parts, changed: changed}
 	if c.watch.Blind() && c.sawImageFiles() {
 		result.expireAfter(reuseFactor * time.Since(began))
 	}

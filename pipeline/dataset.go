@@ -80,5 +80,5 @@ func (e *Engine) Inspect(ctx context.Context, s *spec.Spec) (*infer.Report, erro
 		return nil, err
 	}
 	defer dataset.Close()
-	return dataset.hold.Value.report, nil
+	return dataset.hold.Value.report.Proposed(), nil
 }
