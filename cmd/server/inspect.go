@@ -23,7 +23,7 @@ import (
 var specStart = regexp.MustCompile(`^\s*\{\s*"`)
 
 type inspectCommand struct {
-	Files []string `arg:"" name:"file" sep:"none" help:"Files, folders or globs; or a spec to complete, or - to read one."`
+	Files []string `arg:"" name:"file" sep:"none" help:"Files, folders or globs; or a spec, as JSON or -."`
 	engineFlags
 }
 
