@@ -132,3 +132,27 @@ def test_keras_learns(start_server):
     command = [sys.executable, ROOT / "examples" / "train_keras.py", "--url", start_server().url]
     output = subprocess.run(command, env=CHILD, check=True, stdout=subprocess.PIPE, text=True).stdout
     assert float(re.findall(r"val_accuracy: (\S+)", output)[-1]) > 0.9, output
+
+
+def test_a_killed_language_model_has_the_losses_of_an_undisturbed_one(start_server, tmp_path):
+    needs("torch")
+    script = ROOT / "examples" / "train_language_model.py"
+    command = [sys.executable, script, "--url", start_server().url, "--epochs", "2", "--checkpoint"]
+
+    def losses(checkpoint, kill_at=None):
+        found = {}
+        with subprocess.Popen([*command, checkpoint], env=CHILD, stdout=subprocess.PIPE, text=True) as run:
+            for line in run.stdout:
+                step, _, loss = line.partition(": loss ")
+                found[step] = float(loss)
+                if step == kill_at:
+                    run.kill()
+        return found
+
+    undisturbed = losses(tmp_path / "undisturbed.pt")
+    before = losses(tmp_path / "killed.pt", kill_at="epoch 0 step 9")
+    after = losses(tmp_path / "killed.pt")
+    assert len(before) < len(undisturbed) and "epoch 0 step 0" not in after
+    assert before.items() | after.items() == undisturbed.items()
+    values = list(undisturbed.values())
+    assert values[-1] < values[0] / 3
