@@ -96,6 +96,9 @@ func (b *boxes) extract(x *Extractor) error {
 	if err != nil {
 		return err
 	}
+	if err := b.checkFrame(x); err != nil {
+		return err
+	}
 	stored := b.storedForm(x)
 	if err := b.move(x, exact.values, stored); err != nil {
 		return err
@@ -123,6 +126,25 @@ func (b *boxes) storedForm(x *Extractor) imaging.BoxForm {
 		return formOf(declared.Boxes.Stored())
 	}
 	return formOf(b.Boxes.Stored())
+}
+
+// checkFrame refuses boxes that, by the size that their file states, were drawn on the image turned otherwise.
+func (b *boxes) checkFrame(x *Extractor) error {
+	const firstQuarterTurn = 5
+	frame := x.field(b.feature, 0).Frame
+	source := b.image.plan(x).Source()
+	other := "upright"
+	if b.image.Image.Orientation == other {
+		other = "stored"
+	}
+	isTurned := frame.X != frame.Y && frame.X == source.Size.Y && frame.Y == source.Size.X
+	if !isTurned || other == "stored" && source.Orientation < firstQuarterTurn {
+		return nil
+	}
+	return fault.Content("wrong_orientation",
+		"the boxes are for an image %d wide and %d high, but it is read as %[2]d wide and %[1]d "+
+			"high", frame.X, frame.Y).
+		WithHint(`set "orientation": %q in the "image" of %s`, other, fault.Quote(b.Boxes.Image))
 }
 
 // move maps the coordinates in place, and marks in x.keep the boxes that are left.

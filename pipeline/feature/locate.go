@@ -42,6 +42,10 @@ func (l *locator) only(x *Extractor) (picture.Image, error) {
 
 // all finds as many images in a value as the feature's shape asks for.
 func (l *locator) all(x *Extractor, source int, v *record.Value) ([]picture.Image, error) {
+	// A file that also has the name it was found by is looked for again under "dir".
+	if v.Kind == record.File && l.finder != nil && len(v.Bytes) == 1 {
+		v = &record.Value{Kind: record.Bytes, Bytes: v.Bytes}
+	}
 	if v.Kind == record.File {
 		return []picture.Image{{File: &v.File}}, l.checkCount(source, 1)
 	}

@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"image"
 	"testing"
 
 	"batchwell/pipeline/record"
@@ -55,6 +56,15 @@ func TestTheFilesFormOfBoxesOutranksTheSpecs(t *testing.T) {
 	corners := &spec.Feature{Boxes: &spec.Boxes{Format: "xyxy", Normalized: new(false)}}
 	x.source.schema.Fields = []record.Field{{Key: spec.Named("boxes"), Feature: corners}}
 	x.expect(plain+boxesWith(""), "[[0 0 1 1] [1 0 1 1]] "+asStored)
+}
+
+func TestBoxesOfATurnedImageAreRefused(t *testing.T) {
+	x := twoObjects(t)
+	boxes := floatsOf(0, 0, 1, 1)
+	boxes.Frame = image.Pt(1, 4)
+	x.source.records[0]["boxes"] = boxes
+	x.refuse(plain+boxesWith(""), "wrong_orientation", `"orientation": "upright"`)
+	x.expect(`"image": {"image": {"channels": 1, "orientation": "upright"}}, `+boxesWith(""), "[[0 0 1 1]] "+asStored)
 }
 
 func TestObjectsMasksFollowTheirBoxes(t *testing.T) {

@@ -3,6 +3,7 @@ package formats
 
 import (
 	"batchwell/pipeline/format"
+	"batchwell/pipeline/format/coco"
 	"batchwell/pipeline/format/csv"
 	"batchwell/pipeline/format/folder"
 	"batchwell/pipeline/format/jsonl"
@@ -10,6 +11,8 @@ import (
 	"batchwell/pipeline/format/tar"
 	"batchwell/pipeline/format/tfrecord"
 	"batchwell/pipeline/format/tokens"
+	"batchwell/pipeline/format/voc"
+	"batchwell/pipeline/format/yolo"
 )
 
 // All has every format. Of two that match a file equally well, the earlier reads it.
@@ -18,6 +21,9 @@ var All = []format.Format{
 	tfrecord.Format{},
 	jsonl.Format{},
 	csv.Format{},
+	coco.Format{},
+	voc.Format{},
+	yolo.Format{},
 	folder.Format{},
 	tar.Format{},
 	parquet.Format{},
