@@ -67,7 +67,7 @@ func tryRender(o Options, data []byte, draw uint64) ([]byte, *Plan, error) {
 		return nil, nil, err
 	}
 	dst := dirty(p.Bytes())
-	return dst, p, shared.Render(dst, data, p)
+	return dst, p, shared.RenderViews(data, View{p, dst})
 }
 
 func render(t failer, o Options, data []byte, draw uint64) ([]byte, *Plan) {

@@ -11,7 +11,7 @@ func (r *Renderer) PackMask(c Classes) []byte {
 	if s2.MaxEncodedLen(len(c.Data)) < 0 {
 		return nil
 	}
-	return s2.Encode(r.between[0].take(s2.MaxEncodedLen(len(c.Data))), c.Data)
+	return s2.Encode(r.stored.take(s2.MaxEncodedLen(len(c.Data))), c.Data)
 }
 
 // UnpackMask gives back the classes that PackMask was given, valid until the next call.
@@ -21,6 +21,6 @@ func (r *Renderer) UnpackMask(packed []byte, size image.Point, depth int) (c Cla
 	if err != nil || length != want {
 		return Classes{}, false
 	}
-	data, err := s2.Decode(r.between[0].take(want), packed)
+	data, err := s2.Decode(r.stored.take(want), packed)
 	return Classes{Size: size, Depth: depth, Data: data}, err == nil
 }

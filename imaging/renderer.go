@@ -38,16 +38,6 @@ func (r *Renderer) TakeDecodeTime() time.Duration {
 
 func (r *Renderer) countDecoding(since time.Time) { r.decoding += time.Since(since) }
 
-// Render is RenderViews for one view.
-func (r *Renderer) Render(dst, encoded []byte, p *Plan) error {
-	return r.RenderViews(encoded, View{p, dst})
-}
-
-// Prepare is PrepareViews for one view.
-func (r *Renderer) Prepare(dst, encoded []byte, p *Plan) error {
-	return r.PrepareViews(encoded, View{p, dst})
-}
-
 // Finish turns what PrepareViews wrote into what RenderViews writes.
 func (r *Renderer) Finish(dst, prepared []byte, p *Plan) {
 	defer r.trim()

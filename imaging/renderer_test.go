@@ -106,7 +106,7 @@ func TestRenderEqualsStepsAppliedOneByOne(t *testing.T) {
 
 		untransformed := planFor(t, Options{Channels: o.Channels, Upright: o.Upright, Element: o.Element}, p.source, 0)
 		whole := dirty(untransformed.PreparedBytes())
-		must(t, shared.Prepare(whole, data, untransformed))
+		must(t, shared.PrepareViews(data, View{untransformed, whole}))
 		m := p.pixel().dense(whole, p.source.Size)
 		for _, s := range p.steps() {
 			m = applyAlone(m, s, o)
@@ -131,7 +131,7 @@ func TestPrepareThenFinishEqualsRender(t *testing.T) {
 		earlier := planFor(t, o, p.source, rapid.Uint64().Draw(t, "earlier draw"))
 		prepared := dirty(earlier.PreparedBytes())
 		got := dirty(p.Bytes())
-		must(t, shared.Prepare(prepared, data, earlier))
+		must(t, shared.PrepareViews(data, View{earlier, prepared}))
 		shared.Finish(got, prepared, p)
 		if !bytes.Equal(got, want) {
 			t.Fatalf("the cached path differs for %+v", p.steps())
@@ -175,7 +175,7 @@ func TestAJPEGAllocatesNothing(t *testing.T) {
 		if p.ScratchBytes() < 24*24*3 {
 			t.Error("the scratch leaves out the image before conversion")
 		}
-		must(t, shared.Render(dst, data, &p))
+		must(t, shared.RenderViews(data, View{&p, dst}))
 	})
 	if allocations != 0 {
 		t.Fatalf("%v allocations an image", allocations)

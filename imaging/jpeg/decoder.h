@@ -52,3 +52,11 @@ size_t bw_pack_group(unsigned char *group, JBLOCKROW blocks, int avx2);
 void bw_unpack_group(JBLOCKROW blocks, const unsigned char *group, int avx2);
 
 static inline size_t groups_in(size_t blocks) { return (blocks + GROUP_BLOCKS - 1) / GROUP_BLOCKS; }
+
+/* The place in the index of a row's first group. Row 0 of the component after the last gives the index's size. */
+static inline size_t index_of(j_decompress_ptr info, int component, size_t row) {
+  size_t groups = row ? row * groups_in(info->comp_info[component].width_in_blocks) : 0;
+  for (int c = 0; c < component; c++)
+    groups += info->comp_info[c].height_in_blocks * groups_in(info->comp_info[c].width_in_blocks);
+  return groups * sizeof(uint32_t);
+}

@@ -51,7 +51,8 @@ AVX2 static void unpack_avx2(JBLOCKROW blocks, const unsigned char *group) {
     UNROLLED for (int i = 0; i < 8; i++) {
       size_t widths = group[i];
       const unsigned char *second = from + (widths & 15);
-      __m256i bits = _mm256_loadu2_m128i((const __m128i *)second, (const __m128i *)from);
+      __m256i bits = _mm256_castsi128_si256(_mm_loadu_si128((const __m128i *)from));
+      bits = _mm256_inserti128_si256(bits, _mm_loadu_si128((const __m128i *)second), 1);
       from = second + (widths >> 4);
       bits = _mm256_shuffle_epi8(bits, LOAD(spreading[widths].bytes));
       bits = _mm256_mullo_epi16(bits, LOAD(spreading[widths].up));

@@ -13,7 +13,10 @@ const PackSlack = 2 << 10
 
 // Packs says whether this kind of file can be packed. It is so only once the
 // library that is loaded has given the same pixels both ways for such a file.
-func (h *Header) Packs() bool { return h.kind().packs() }
+func (h *Header) Packs() bool {
+	const mostInOneScan = 10 // blocks of each MCU (T.81 B.2.3)
+	return h.blocks <= mostInOneScan && h.kind().packs()
+}
 
 // Pack writes in dst the file's DCT coefficients, from which Decode gives the same pixels
 // several times faster. It fails if any part of the file is damaged, or dst is too short.
