@@ -7,7 +7,7 @@ from .tasks import Images
 
 _CROPS = Images(augment=True, shuffle=True)
 _CACHED = Contender("Batchwell", "ours.loader", {"cache": True})
-_COMPACT = Contender("Batchwell", "ours.loader", {"cache": True, "times_files": 2.2})
+_COMPACT = Contender("Batchwell", "ours.with_small_cache", {"cache": True, "times_files": 2.2})
 _NO_CACHE = Contender("Batchwell, no cache", "ours.loader")
 _DECODING = Contender(
     "tf.data, decode and crop, no antialias", "tfdata.in_process", {"antialias": False, "cache": False}

@@ -14,13 +14,29 @@ from ..tasks import Task
 _READ = 1 << 20
 
 
-def loader(
-    trial: Trial, cleanup: ExitStack, cache: bool = False, times_files: float | None = None
-) -> Iterator[Any]:
-    """With `times_files`, the cache is that many times the size of the files."""
+def loader(trial: Trial, cleanup: ExitStack, cache: bool = False, task: Task | None = None) -> Iterator[Any]:
+    task = task or trial.workload.task
+    return _epochs(batchwell.Loader(_start(trial, cleanup, cache).url, task.spec(), shuffle=task.shuffle))
+
+
+def with_small_cache(trial: Trial, cleanup: ExitStack, cache: bool, times_files: float) -> Iterator[Any]:
+    """The cache is that many times the size of the files."""
+    files = sum(path.stat().st_size for path in trial.folder.iterdir())
+    size = int(times_files * files) if cache else 0
+    server = cleanup.enter_context(serve("--data", trial.root, "--cache-size", str(size)))
     task = trial.workload.task
-    server = _start(trial, cleanup, cache, times_files)
     return _epochs(batchwell.Loader(server.url, task.spec(), shuffle=task.shuffle))
+
+
+def portable(trial: Trial, cleanup: ExitStack) -> Iterator[Any]:
+    """With the kernels that arm64 gets. libjpeg-turbo keeps its own, as it does there."""
+    os.environ["BATCHWELL_CPU"] = "portable"
+    return loader(trial, cleanup)
+
+
+def with_positions(trial: Trial, cleanup: ExitStack) -> Iterator[Any]:
+    batches = loader(trial, cleanup)
+    return ({**batch, "segments": batch.segment_ids(), "positions": batch.positions()} for batch in batches)
 
 
 def _epochs(source: batchwell.Loader) -> Iterator[Any]:
@@ -59,9 +75,5 @@ def _json_messages(response: Any) -> Iterator[None]:
         yield from [None] * piece.count(b"\n")
 
 
-def _start(trial: Trial, cleanup: ExitStack, cache: bool, times_files: float | None = None) -> Server:
-    flags = [] if cache else ["--cache-size", "0"]
-    if times_files:
-        files = sum(path.stat().st_size for path in trial.folder.iterdir())
-        flags = ["--cache-size", str(int(times_files * files))]
-    return cleanup.enter_context(serve("--data", trial.root, *flags))
+def _start(trial: Trial, cleanup: ExitStack, cache: bool) -> Server:
+    return cleanup.enter_context(serve("--data", trial.root, *([] if cache else ["--cache-size", "0"])))
