@@ -1,6 +1,7 @@
 package resample
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 )
@@ -151,6 +152,13 @@ func (c *Converter) normalize(dst, src []byte, n *normalization) {
 	done := c.normalizeVectors(dst, src, n)
 	size := c.element.Size()
 	step := len(n.values)
+	if c.element == Float32 && step == 1 { // the usual output, worth a loop with no branch
+		values := &n.values[0]
+		for i := done; i < len(src); i++ {
+			binary.LittleEndian.PutUint32(dst[4*i:4*i+4], uint32(values[src[i]]))
+		}
+		return
+	}
 	for channel := range n.values {
 		values := &n.values[channel]
 		for i := done + channel; i < len(src); i += step {

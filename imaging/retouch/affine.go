@@ -19,7 +19,12 @@ func (a *Affine) Nearest(p image.Point) image.Point {
 	return image.Pt(pixelAt(x), pixelAt(y))
 }
 
-func pixelAt(x float64) int { return int(math.RoundToEven(min(max(x-0.5, -1), math.MaxInt32))) }
+func pixelAt(x float64) int {
+	if math.Abs(x) > math.MaxInt32 {
+		return -1
+	}
+	return int(math.RoundToEven(x - 0.5))
+}
 
 // Warp moves an image within its frame.
 type Warp struct {

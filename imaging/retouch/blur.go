@@ -92,12 +92,22 @@ func blurDown[T sample](dst []float32, src []T, rows [][2]int, weights []float32
 // blurAcross reads a line that is longer than dst by the radius at each end.
 func blurAcross[T sample](dst []T, line, weights []float32) {
 	radius := len(weights) - 1
-	for i := blurAcrossVectors(dst, line, weights); i < len(dst); i++ {
-		sum := float32(0.5)
-		for k, weight := range weights {
-			sum += float32((line[i+radius-k] + line[i+radius+k]) * weight)
+	var storage [256]float32
+	for done := blurAcrossVectors(dst, line, weights); done < len(dst); done += len(storage) {
+		sums := storage[:min(len(storage), len(dst)-done)]
+		for i := range sums {
+			sums[i] = 0.5
 		}
-		dst[i] = truncated[T](sum)
+		for k, weight := range weights {
+			left := line[done+radius-k:][:len(sums)]
+			right := line[done+radius+k:][:len(sums)]
+			for i := range sums {
+				sums[i] += float32((left[i] + right[i]) * weight)
+			}
+		}
+		for i, sum := range sums {
+			dst[done+i] = truncated[T](sum)
+		}
 	}
 }
 

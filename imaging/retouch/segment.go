@@ -139,15 +139,30 @@ func sinc(x float64) float64 {
 
 // blend makes one channel of a segment.
 func blend[T sample](dst, src []T, s *segment, fill float32) {
-	for i := blendVectors(dst, src, s, fill); i < len(dst); i++ {
-		sum := float32(0)
-		for row := range s.taps {
-			across := float32(0)
-			for tap, value := range src[int(s.firsts[i])+row*int(s.stride):][:s.taps] {
-				across += float32(float32(value) * s.x.weights[tap][i])
-			}
-			sum += float32(across * s.y.weights[row][i])
+	done := blendVectors(dst, src, s, fill)
+	if done == len(dst) {
+		return
+	}
+	var sums [segmentPixels]float32
+	for row := range s.taps {
+		var across [segmentPixels]float32
+		for tap := range s.taps {
+			addTaps(across[done:len(dst)], src[row*int(s.stride)+tap:], s.firsts[done:], s.x.weights[tap][done:])
 		}
-		dst[i] = truncated[T](float32((sum-fill)*s.covers[i]) + (fill + 0.5))
+		weights := &s.y.weights[row]
+		for i := done; i < len(dst); i++ {
+			sums[i] += float32(across[i] * weights[i])
+		}
+	}
+	for i := done; i < len(dst); i++ {
+		dst[i] = truncated[T](float32((sums[i]-fill)*s.covers[i]) + (fill + 0.5))
+	}
+}
+
+func addTaps[T sample](sums []float32, src []T, places []int32, weights []float32) {
+	places = places[:len(sums)]
+	weights = weights[:len(sums)]
+	for i := range sums {
+		sums[i] += float32(float32(src[places[i]]) * weights[i])
 	}
 }

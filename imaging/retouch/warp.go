@@ -52,17 +52,26 @@ func (p *planes[T]) shift(by image.Point, fill [4]T) {
 func (p *planes[T]) pickNearest(back *Affine, fill [4]T) {
 	frame := image.Rectangle{Max: p.size}
 	sources := p.bordered(0, 0)
+	places := make([]int, p.size.X)
 	for y := range p.size.Y {
-		for x := range p.size.X {
+		for x := range places {
 			from := back.Nearest(image.Pt(x, y))
-			inside := from.In(frame)
-			for c, plane := range p.channels {
-				value := fill[c]
-				if inside {
-					value = sources[c][from.Y*p.size.X+from.X]
-				}
-				plane[y*p.size.X+x] = value
+			places[x] = -1
+			if from.In(frame) {
+				places[x] = from.Y*p.size.X + from.X
 			}
+		}
+		for c, plane := range p.channels {
+			pick(p.row(plane, y), sources[c], places, fill[c])
+		}
+	}
+}
+
+func pick[T sample](dst, src []T, places []int, fill T) {
+	for i, place := range places[:len(dst)] {
+		dst[i] = fill
+		if place >= 0 {
+			dst[i] = src[place]
 		}
 	}
 }
