@@ -39,7 +39,7 @@ func isBMP(head []byte) bool {
 	return len(info) >= 4 && slices.Contains(bmpInfoSizes, binary.LittleEndian.Uint32(info))
 }
 
-func readBMPHeader(f file) (file, error) {
+func readBMPHeader(f encodedImage) (encodedImage, error) {
 	err := f.readConfig(bmp.DecodeConfig)
 	if errors.Is(err, bmp.ErrUnsupported) {
 		err = whyUnsupportedBMP(f.data)

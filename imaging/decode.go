@@ -16,12 +16,12 @@ type request struct {
 	into []byte
 }
 
-func (f *file) whole(pixel pixelLayout) request {
+func (f *encodedImage) whole(pixel pixelLayout) request {
 	return request{region: image.Rectangle{Max: f.size}, shrink: 1, pixel: pixel}
 }
 
 // decode returns pixels as stored that include the region, valid until the next call.
-func (r *Renderer) decode(f *file, want request) (resample.Image, error) {
+func (r *Renderer) decode(f *encodedImage, want request) (resample.Image, error) {
 	defer r.countDecoding(time.Now())
 	if f.turbo() {
 		return r.decodeTurbo(f, want)
@@ -38,7 +38,7 @@ func (r *Renderer) decode(f *file, want request) (resample.Image, error) {
 	return out, nil
 }
 
-func (r *Renderer) decodeRaster(f *file, region image.Rectangle) (raster, error) {
+func (r *Renderer) decodeRaster(f *encodedImage, region image.Rectangle) (raster, error) {
 	stored, err := f.format.decode(*f, region, &r.stored)
 	if err != nil {
 		return raster{}, refusal(f.format, err)
@@ -47,7 +47,7 @@ func (r *Renderer) decodeRaster(f *file, region image.Rectangle) (raster, error)
 }
 
 // scratchBytes bounds the memory that decode takes.
-func (f *file) scratchBytes(pixel pixelLayout) int64 {
+func (f *encodedImage) scratchBytes(pixel pixelLayout) int64 {
 	slack := rowSlack * int64(f.size.Y)
 	switch {
 	case f.turbo():

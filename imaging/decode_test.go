@@ -139,7 +139,7 @@ func TestLimits(t *testing.T) {
 
 func TestADecodersPanicIsAnError(t *testing.T) {
 	faulty := format{decode: viaLibrary(func(io.Reader) (image.Image, error) { panic("out of range") })}
-	_, err := shared.decodeRaster(&file{format: &faulty}, image.Rectangle{})
+	_, err := shared.decodeRaster(&encodedImage{format: &faulty}, image.Rectangle{})
 	wantError(t, err, "image_corrupt", "out of range")
 }
 

@@ -12,9 +12,9 @@ type format struct {
 	extensions []string
 	recognises func(head []byte) bool
 	// readHeader returns the file, described. It takes no pointer, which would put the file on the heap.
-	readHeader func(f file) (file, error)
+	readHeader func(f encodedImage) (encodedImage, error)
 	// decode gives at least the region.
-	decode func(f file, region image.Rectangle, scratch *buffer) (raster, error)
+	decode func(f encodedImage, region image.Rectangle, scratch *buffer) (raster, error)
 }
 
 var formats = []*format{jpegFormat, pngFormat, webpFormat, gifFormat, bmpFormat, tiffFormat, netpbmFormat}

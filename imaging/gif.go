@@ -9,7 +9,7 @@ import (
 var gifFormat = &format{
 	name: "gif", title: "GIF", extensions: []string{".gif"},
 	recognises: func(head []byte) bool { return hasAt(head, 0, "GIF87a") || hasAt(head, 0, "GIF89a") },
-	readHeader: func(f file) (file, error) {
+	readHeader: func(f encodedImage) (encodedImage, error) {
 		err := f.readConfig(gif.DecodeConfig)
 		return f, err
 	},
@@ -26,7 +26,7 @@ var gifLimits = map[string]string{
 	"too much image data":  "its first frame has more pixels than its size",
 }
 
-func decodeGIF(f file, region image.Rectangle, scratch *buffer) (raster, error) {
+func decodeGIF(f encodedImage, region image.Rectangle, scratch *buffer) (raster, error) {
 	frame, err := f.decodeImage(decodeRegistered)
 	if err != nil {
 		return raster{}, asUnsupported(err, gifLimits)

@@ -27,7 +27,7 @@ var jpegFormat = &format{
 	decode:     viaLibrary(decodeRegistered),
 }
 
-func readJPEGHeader(f file) (file, error) {
+func readJPEGHeader(f encodedImage) (encodedImage, error) {
 	header, err := jpeg.ReadHeader(f.data)
 	f.jpeg = header
 	f.size = header.Size
@@ -43,20 +43,20 @@ func readJPEGHeader(f file) (file, error) {
 }
 
 // turbo says whether libjpeg-turbo decodes the file.
-func (f *file) turbo() bool { return HasTurbo && f.format == jpegFormat }
+func (f *encodedImage) turbo() bool { return HasTurbo && f.format == jpegFormat }
 
 // turboChannels is what to ask of libjpeg. Its own grey is the stored luma,
 // which is not the luma of the clipped colours that Pillow gives.
-func (f *file) turboChannels(wanted int) int { return max(wanted, f.jpeg.Components) }
+func (f *encodedImage) turboChannels(wanted int) int { return max(wanted, f.jpeg.Components) }
 
-func (f *file) shrunkSize(shrink int) image.Point {
+func (f *encodedImage) shrunkSize(shrink int) image.Point {
 	if shrink == 1 {
 		return f.size
 	}
 	return f.jpeg.ShrunkSize(shrink)
 }
 
-func (r *Renderer) decodeTurbo(f *file, want request) (resample.Image, error) {
+func (r *Renderer) decodeTurbo(f *encodedImage, want request) (resample.Image, error) {
 	pixel := pixelLayout{channels: f.turboChannels(want.pixel.channels)}
 	if pixel != want.pixel {
 		want.into = nil

@@ -20,7 +20,7 @@ type (
 
 func decodeRegistered(r io.Reader) (image.Image, error) { return imaging.Decode(r) }
 
-func (f *file) readConfig(decode configDecoder) (err error) {
+func (f *encodedImage) readConfig(decode configDecoder) (err error) {
 	defer catch(&err)
 	config, err := decode(bytes.NewReader(f.data))
 	if err != nil {
@@ -53,7 +53,7 @@ func describeModel(model color.Model) (colours colourType, depth int) {
 }
 
 // decodeImage decodes the whole image, or the first frame of several.
-func (f *file) decodeImage(decode imageDecoder) (decoded image.Image, err error) {
+func (f *encodedImage) decodeImage(decode imageDecoder) (decoded image.Image, err error) {
 	defer catch(&err)
 	return decode(bytes.NewReader(f.data))
 }
@@ -67,8 +67,8 @@ func catch(err *error) {
 }
 
 // viaLibrary makes a format's decode from a decoder whose images need no correction.
-func viaLibrary(decode imageDecoder) func(file, image.Rectangle, *buffer) (raster, error) {
-	return func(f file, region image.Rectangle, scratch *buffer) (raster, error) {
+func viaLibrary(decode imageDecoder) func(encodedImage, image.Rectangle, *buffer) (raster, error) {
+	return func(f encodedImage, region image.Rectangle, scratch *buffer) (raster, error) {
 		decoded, err := f.decodeImage(decode)
 		if err != nil {
 			return raster{}, err
@@ -78,7 +78,7 @@ func viaLibrary(decode imageDecoder) func(file, image.Rectangle, *buffer) (raste
 }
 
 // rasterOf views an image's samples, or if it has none of a raster's kinds converts a region of it.
-func (f *file) rasterOf(decoded image.Image, region image.Rectangle, scratch *buffer) (raster, error) {
+func (f *encodedImage) rasterOf(decoded image.Image, region image.Rectangle, scratch *buffer) (raster, error) {
 	all := decoded.Bounds()
 	if all != (image.Rectangle{Max: f.size}) {
 		return raster{}, errors.New("its size is not the one in its header")

@@ -65,7 +65,7 @@ func (r *Renderer) DecodeMask(encoded []byte, p *Plan, colors [][3]uint8) (Class
 }
 
 // decodeNumberMask gives the numbers of a grey or palette image as the file has them.
-func (r *Renderer) decodeNumberMask(f *file) (Classes, error) {
+func (r *Renderer) decodeNumberMask(f *encodedImage) (Classes, error) {
 	if !f.isGrey() && f.colours != paletted {
 		const detail = "the mask is a colour %s (%s), so its pixels are not class numbers"
 		return Classes{}, &Error{
@@ -99,7 +99,7 @@ func (r *Renderer) decodeNumberMask(f *file) (Classes, error) {
 	}), nil
 }
 
-func (r *Renderer) decodeColourMask(f *file, colors [][3]uint8) (Classes, error) {
+func (r *Renderer) decodeColourMask(f *encodedImage, colors [][3]uint8) (Classes, error) {
 	m, err := r.decode(f, f.whole(pixelLayout{channels: 4}))
 	if err == nil {
 		err = numberColours(m, colors)

@@ -121,7 +121,7 @@ func (p *netpbm) sample() (int, error) {
 	return value, err
 }
 
-func readNetpbmHeader(f file) (file, error) {
+func readNetpbmHeader(f encodedImage) (encodedImage, error) {
 	p, err := parseNetpbm(f.data)
 	f.size = p.layout.rect.Size()
 	f.depth = p.layout.depth
@@ -136,7 +136,7 @@ func readNetpbmHeader(f file) (file, error) {
 	return f, err
 }
 
-func decodeNetpbm(f file, _ image.Rectangle, scratch *buffer) (raster, error) {
+func decodeNetpbm(f encodedImage, _ image.Rectangle, scratch *buffer) (raster, error) {
 	p, err := parseNetpbm(f.data)
 	if err != nil {
 		return raster{}, err

@@ -87,7 +87,7 @@ func turnable(pixel pixelLayout) pixelLayout {
 }
 
 // decodeTurned is decode for a region of the upright image.
-func (r *Renderer) decodeTurned(f *file, want request, o orientation) (resample.Image, error) {
+func (r *Renderer) decodeTurned(f *encodedImage, want request, o orientation) (resample.Image, error) {
 	if !o.turns() {
 		return r.decode(f, want)
 	}
@@ -102,7 +102,7 @@ func (r *Renderer) decodeTurned(f *file, want request, o orientation) (resample.
 }
 
 // turnedScratchBytes bounds the memory that decodeTurned takes.
-func (f *file) turnedScratchBytes(pixel pixelLayout, o orientation) int64 {
+func (f *encodedImage) turnedScratchBytes(pixel pixelLayout, o orientation) int64 {
 	if !o.turns() {
 		return f.scratchBytes(pixel)
 	}

@@ -84,7 +84,7 @@ func firstPNGChunk(data []byte, name string) pngChunk {
 	return nil
 }
 
-func readPNGHeader(f file) (file, error) {
+func readPNGHeader(f encodedImage) (encodedImage, error) {
 	const ihdr, ihdrEnd = "\x00\x00\x00\x0dIHDR", 33
 	switch {
 	case hasAt(f.data, 12, "CgBI"):
@@ -125,7 +125,7 @@ func readPNGHeader(f file) (file, error) {
 }
 
 // decodePNG checks the checksums of the critical chunks that pixels come from, and no others.
-func decodePNG(f file, _ image.Rectangle, scratch *buffer) (raster, error) {
+func decodePNG(f encodedImage, _ image.Rectangle, scratch *buffer) (raster, error) {
 	out := raster{rect: image.Rectangle{Max: f.size}, channels: pngColourTypes[f.data[pngColoursAt]].channels}
 	out.depth = f.depth
 	var compressed []io.Reader

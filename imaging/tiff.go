@@ -61,7 +61,7 @@ var (
 	}
 )
 
-func readTIFFHeader(f file) (file, error) {
+func readTIFFHeader(f encodedImage) (encodedImage, error) {
 	tags := firstDirectory(f.data)
 	if err := checkTIFF(tags); err != nil {
 		return f, err
@@ -147,7 +147,7 @@ func explainTIFF(err error) error {
 	return asUnsupported(err, tiffLimits)
 }
 
-func decodeTIFF(f file, region image.Rectangle, scratch *buffer) (raster, error) {
+func decodeTIFF(f encodedImage, region image.Rectangle, scratch *buffer) (raster, error) {
 	tags := firstDirectory(f.data)
 	compression := tags.number(tagCompression, uncompressed)
 	fax := compression == faxGroup3 || compression == faxGroup4

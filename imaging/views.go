@@ -46,7 +46,7 @@ func (r *Renderer) renderFile(encoded []byte, views []View, to stage) error {
 	return r.render(&f, views, to)
 }
 
-func (r *Renderer) render(f *file, views []View, to stage) error {
+func (r *Renderer) render(f *encodedImage, views []View, to stage) error {
 	defer r.trim()
 	for i, v := range views {
 		want := v.Plan.request(f)
@@ -62,14 +62,16 @@ func (r *Renderer) render(f *file, views []View, to stage) error {
 }
 
 // request has no region yet.
-func (p *Plan) request(f *file) request { return request{shrink: p.shrink(f), pixel: p.pixel()} }
+func (p *Plan) request(f *encodedImage) request {
+	return request{shrink: p.shrink(f), pixel: p.pixel()}
+}
 
-func (want *request) serves(p *Plan, f *file) bool {
+func (want *request) serves(p *Plan, f *encodedImage) bool {
 	return want.shrink == p.shrink(f) && want.pixel == p.pixel()
 }
 
 // renderAlike decodes once for the first view, and for all others that want the same kind of pixels.
-func (r *Renderer) renderAlike(f *file, want request, views []View, to stage) error {
+func (r *Renderer) renderAlike(f *encodedImage, want request, views []View, to stage) error {
 	turn := views[0].Plan.orientation()
 	size := turn.size(f.shrunkSize(want.shrink))
 	for _, v := range views {
@@ -106,7 +108,7 @@ func (r *Renderer) foldFor(p *Plan, size image.Point, steps []transform.Step) im
 }
 
 // shrink is the largest factor by which the decoder may shrink and leave a leading resize 2x to do.
-func (p *Plan) shrink(f *file) int {
+func (p *Plan) shrink(f *encodedImage) int {
 	if !p.recipe.options.FastDecode || !f.turbo() || p.leading == 0 || p.steps()[0].Kind != transform.Scale {
 		return 1
 	}

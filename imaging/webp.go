@@ -15,7 +15,7 @@ var webpFormat = &format{
 	decode:     viaLibrary(decodeWebP),
 }
 
-func readWebPHeader(f file) (file, error) {
+func readWebPHeader(f encodedImage) (encodedImage, error) {
 	const animation, alpha = 0x02, 0x10
 	var flags byte
 	extended := riffChunk(f.data, "VP8X")

@@ -19,8 +19,8 @@ const (
 	rgba      colourType = "rgba"
 )
 
-// file is an encoded image whose header has been read.
-type file struct {
+// encodedImage is an encoded image whose header has been read.
+type encodedImage struct {
 	data    []byte
 	format  *format
 	size    image.Point
@@ -36,12 +36,12 @@ type file struct {
 	jpeg          jpeg.Header
 }
 
-func open(data []byte) (file, error) {
+func open(data []byte) (encodedImage, error) {
 	format := formatOf(data)
 	if format == nil {
-		return file{}, notAnImage(data)
+		return encodedImage{}, notAnImage(data)
 	}
-	f, err := format.readHeader(file{data: data, format: format})
+	f, err := format.readHeader(encodedImage{data: data, format: format})
 	if err == nil && (f.size.X <= 0 || f.size.Y <= 0) {
 		err = errors.New("it has no pixels")
 	}
@@ -52,7 +52,7 @@ func open(data []byte) (file, error) {
 }
 
 // open also checks the size against the limit.
-func (r *Recipe) open(data []byte) (file, error) {
+func (r *Recipe) open(data []byte) (encodedImage, error) {
 	f, err := open(data)
 	if err != nil {
 		return f, err
@@ -61,7 +61,7 @@ func (r *Recipe) open(data []byte) (file, error) {
 }
 
 // openToDecode also looks through a JPEG for its end and its number of scans.
-func (r *Recipe) openToDecode(data []byte) (file, error) {
+func (r *Recipe) openToDecode(data []byte) (encodedImage, error) {
 	f, err := r.open(data)
 	if err != nil || f.format != jpegFormat {
 		return f, err
@@ -78,7 +78,7 @@ func (r *Recipe) openToDecode(data []byte) (file, error) {
 }
 
 // open also makes sure that this is the image that the plan was made for.
-func (p *Plan) open(data []byte) (file, error) {
+func (p *Plan) open(data []byte) (encodedImage, error) {
 	f, err := p.recipe.openToDecode(data)
 	if err == nil && p.recipe.source(&f) != p.source {
 		err = refusal(f.format, errors.New("it changed while it was being read"))
@@ -97,7 +97,7 @@ func (r *Recipe) Header(encoded []byte) (source Source, scratchBytes int64, err 
 	return source, f.turnedScratchBytes(pixel, orientation(source.Orientation)), nil
 }
 
-func (r *Recipe) source(f *file) Source {
+func (r *Recipe) source(f *encodedImage) Source {
 	turn := asStored
 	if r.options.Upright {
 		turn = orientationIn(f.exif)
@@ -105,7 +105,7 @@ func (r *Recipe) source(f *file) Source {
 	return Source{Size: turn.size(f.size), Orientation: uint8(turn), SixteenBits: f.depth == 16}
 }
 
-func (f *file) kind() string {
+func (f *encodedImage) kind() string {
 	switch {
 	case f.format == jpegFormat:
 		return f.jpeg.Kind()
@@ -115,4 +115,4 @@ func (f *file) kind() string {
 	return string(f.colours)
 }
 
-func (f *file) isGrey() bool { return f.colours == grey || f.colours == greyAlpha }
+func (f *encodedImage) isGrey() bool { return f.colours == grey || f.colours == greyAlpha }
