@@ -96,7 +96,8 @@ func TestAFilterThatOutgrowsItsRecordsIsStopped(t *testing.T) {
 	w.examples("d.tfrecord", fields{"ids": make([]int64, 3)}, fields{"ids": make([]int64, 300_000)})
 	w.keeps("d.tfrecord", "", map[string]string{`ids.all(x, x == 0)`: "[0 1]"})
 	w = w.with(func(c *Config) { c.Limits.WhereCost.Max = 200_000 })
-	w.refuse(filtered("d.tfrecord", "ids.all(a, ids.all(b, a == b))", ""), "invalid_where", "costs too much", "record 1")
+	nested := filtered("d.tfrecord", "ids.all(a, ids.all(b, a == b))", "")
+	w.refuse(nested, "invalid_where", "costs too much", "record 1")
 }
 
 // numbered writes a table whose n is each record's number.
@@ -122,7 +123,8 @@ func TestFiltersAndSharesServeTheRightRecordsOnceToEqualShards(t *testing.T) {
 		for _, fold := range folds {
 			share := fmt.Sprintf("[%v, %v]", float64(fold)/5, float64(fold+1)/5)
 			shares = append(shares, share)
-			want = append(want, slices.Concat(w.served(`{"files": "t.csv", "split": `+share+by+"}", order.Params{})...)...)
+			batches := w.served(`{"files": "t.csv", "split": `+share+by+"}", order.Params{})
+			want = append(want, slices.Concat(batches...)...)
 		}
 		want = slices.DeleteFunc(want, func(n int64) bool { return n%modulus == 0 })
 		slices.Sort(want)
@@ -187,5 +189,21 @@ func TestBadShares(t *testing.T) {
 	w := newWorld(t)
 	for _, shares := range []string{"[]", "[0, 0.4, 0.6, 1]", "[[0, 0.5], [0.4, 1]]", "[[0.5, 0.5]]", "[[0, 1], 2]"} {
 		w.refuse(`{"files": "t.csv", "split": `+shares+"}", "invalid_spec", "split")
+	}
+}
+
+func TestAJSONManifestKeepsEachImageOnOneSide(t *testing.T) {
+	w := newWorld(t)
+	var manifest strings.Builder
+	for n := range 60 {
+		fmt.Fprintf(&manifest, `{"file": "%d.png", "about": {"n": %d}}`+"\n", n/2, n)
+		w.write(fmt.Sprintf("m/%d.png", n/2), greyPNG([]byte{1}))
+	}
+	w.write("m/t.jsonl", []byte(manifest.String()))
+	served := slices.Concat(w.served(filtered("m/t.jsonl", "about.n >= 2", `, "split": [0, 0.5]`), order.Params{})...)
+	for _, n := range served {
+		if n < 2 || !slices.Contains(served, n^1) {
+			t.Fatalf("record %d is among %v", n, served)
+		}
 	}
 }

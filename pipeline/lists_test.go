@@ -13,7 +13,8 @@ func TestAVocabularyIsCollectedFromTheItemsOfLists(t *testing.T) {
 	const tags = `"shape": [-1], "vocabulary": {"files": "d"}`
 	w.refuse(one(tags), "needs_separator", `"separator": " "`, "line 2")
 	w.expect(one(tags+`, "separator": " "`, ragged), "v=[1 2 0 0 2] lengths=[2 1 0 2]")
-	w.expect(one(`"separator": " ", "vocabulary": {"files": "d"}`, `"batch": {"size": 2, "mode": "bucketed", "by": "v"}`),
+	w.expect(one(`"separator": " ", "vocabulary": {"files": "d"}`,
+		`"batch": {"size": 2, "mode": "bucketed", "by": "v"}`),
 		"v=[[0] [0]] lengths=[0 1] | v=[[1 2] [0 2]] lengths=[2 2]")
 
 	w.write("d", []byte("id,v\n1,dog\n2,\n3,\" cat\"\n"))

@@ -29,7 +29,8 @@ func (c *compiler) split() (err error) {
 		return err
 	}
 	by := c.plan.Spec.SplitBy
-	if by == nil && c.plan.Source.Schema().Table {
+	schema := c.plan.Source.Schema()
+	if by == nil && (schema.Table || schema.NamesFiles) {
 		by, err = c.manifestKey()
 		if err != nil {
 			return err
@@ -37,7 +38,7 @@ func (c *compiler) split() (err error) {
 	}
 	// The copies of a file's records have one value of split_by, and so one side.
 	repeated := c.plan.Source.Describe().Repeated
-	if repeated != nil && (by == nil || c.plan.Source.Schema().HasFiles) {
+	if repeated != nil && (by == nil || schema.HasFiles) {
 		return repeated
 	}
 	data.Fingerprint = fingerprintWith(data.Fingerprint, share, by)
@@ -65,7 +66,7 @@ func (c *compiler) manifestKey() (*spec.Key, error) {
 		c.plan.Order.Misread = "a manifest is now split by its column of image names, whatever the features: " +
 			"start the epoch again without the cursor"
 		return &columns[0], nil
-	case len(columns) == 1 && position(schema, *decoded) == position(schema, columns[0]):
+	case len(columns) == 1 && isSameColumn(schema, *decoded, columns[0]):
 		return decoded, nil // Cursors hold the spec's own spelling.
 	case decoded == nil:
 		decoded = &columns[0]
@@ -90,6 +91,11 @@ func decodedColumn(s *spec.Spec) *spec.Key {
 		}
 	}
 	return nil
+}
+
+func isSameColumn(schema record.Schema, a, b spec.Key) bool {
+	at := position(schema, a)
+	return a == b || at >= 0 && at == position(schema, b)
 }
 
 // position finds a column by its number, its name, or its name in any case.

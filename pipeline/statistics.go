@@ -54,7 +54,7 @@ func (c *compiler) settleStatistics(name string, total column.Channels) error {
 	var found stream.Statistics
 	for i := range total {
 		if total[i].Count == 0 {
-			return fault.New(fault.BadData, "empty_statistics", "the records to standardize by hold no numbers under %v",
+			return fault.New(fault.BadData, "empty_statistics", "standardize finds no numbers under %v",
 				c.plan.Spec.Features[name].From[i]).
 				WithHint(`check "from" and "shape", and the "files" and "split" of "standardize"`).
 				At(fault.Place{Feature: name})

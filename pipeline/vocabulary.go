@@ -71,7 +71,7 @@ func (c *compiler) checkVocabulary(from *compiler, found *tally, values []string
 }
 
 func statedClasses(schema record.Schema, f *spec.Feature) []string {
-	for _, field := range schema.Fields {
+	for _, field := range slices.Concat(schema.Fields, schema.Unlisted) {
 		if len(f.From) == 1 && field.Key == f.From[0] && f.Separator == "" {
 			return field.Classes
 		}

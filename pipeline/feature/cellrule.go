@@ -14,6 +14,7 @@ const usualSeparators = " \t\n,;|"
 
 // cellRule says how one feature reads the untyped text of one source: what is missing, and how a list is cut.
 type cellRule struct {
+	inTable bool
 	// packed is true if the text is binary, and so never missing.
 	packed bool
 	// emptyIsMissing is false where an empty string is a value like any other.
@@ -40,6 +41,7 @@ type cellRule struct {
 
 func newCellRule(f *spec.Feature, schema record.Schema) cellRule {
 	r := cellRule{separator: f.Separator, dtype: f.DType, packed: f.Raw != nil || f.Serialized}
+	r.inTable = schema.Table
 	// A group's rows take up the first axis.
 	cellShape := f.Shape
 	if schema.GroupBy != nil && len(cellShape) > 0 {

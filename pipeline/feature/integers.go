@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"slices"
 	"strconv"
 
 	"batchwell/pipeline/record"
@@ -20,7 +21,7 @@ func classesOf(f *spec.Feature, schema record.Schema) []map[int64][]byte {
 	if f.Vocabulary == nil || f.Vocabulary.Integers {
 		return classes
 	}
-	for _, field := range schema.Fields {
+	for _, field := range slices.Concat(schema.Fields, schema.Unlisted) {
 		for source, key := range f.From {
 			if field.Classes != nil && field.Key == key {
 				classes[source] = namesOf(field)

@@ -32,7 +32,8 @@ func TestAnIntegerStandsForItsStatedClass(t *testing.T) {
 // The ids are those in the documentation of tf.strings.to_hash_bucket_fast.
 func TestHashBuckets(t *testing.T) {
 	x := newFixture(t, typed(fields{
-		"v": stringsOf("Hello", "TensorFlow", "2.x"), "cell": cellsOf(" Hello "), "n": intsOf(-12), "s": stringsOf("-12"),
+		"v": stringsOf("Hello", "TensorFlow", "2.x"), "cell": cellsOf(" Hello "),
+		"n": intsOf(-12), "s": stringsOf("-12"),
 	}))
 	x.expect(v(`"shape": [-1], "hash": 3`), "[0 2 2]")
 	x.expect(v(`"from": "cell", "hash": 3, "offset": 1`), "1")

@@ -118,6 +118,10 @@ func (f *feature) missingCell(source int, cell []byte) error {
 }
 
 func (f *feature) nullElement(source, element int) error {
+	if len(f.Shape) == 0 {
+		return fault.Content("missing_value", "%v is null, or is the -1 that means no class", f.From[source]).
+			WithHint("%s", f.remedyForMissing())
+	}
 	return fault.Content("missing_value", "element %d of %v is null", element, f.From[source]).
 		WithHint("%s", f.remedyForMissing())
 }

@@ -152,7 +152,7 @@ func (n *numbers) readCells(x *Extractor, source int, v *record.Value) error {
 		}
 		if !notation.MissingNumber(item) {
 			x.blamedRow = x.cells.rows[i]
-			return n.unreadable(source, notation, item)
+			return n.unreadable(x, source, notation, item)
 		}
 		if err := x.markGap(n.feature, source, i); err != nil {
 			return err
@@ -161,9 +161,9 @@ func (n *numbers) readCells(x *Extractor, source int, v *record.Value) error {
 	return x.shapeCells(n.feature, source, v)
 }
 
-func (n *numbers) unreadable(source int, notation record.Notation, cell []byte) error {
+func (n *numbers) unreadable(x *Extractor, source int, notation record.Notation, cell []byte) error {
 	if n.DType.IsFloat() && rounds(n.exactType(), notation, cell) {
 		return n.cannotHold(source, string(cell))
 	}
-	return explain(notation.WhyNot(cell), "%v is not %v", n.From[source], n.DType)
+	return explain(notation.WhyNotIn(x.cellRules[n.column].inTable, cell), "%v is not %v", n.From[source], n.DType)
 }

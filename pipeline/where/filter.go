@@ -20,7 +20,10 @@ const (
 )
 
 // operatorNames turns the checker's names of operators into what users write.
-var operatorNames = strings.NewReplacer("found no matching overload for", "there is no", "'_", "'", "_'", "'", "'@", "'")
+var operatorNames = strings.NewReplacer(
+	"found no matching overload for", "there is no",
+	"'_", "'", "_'", "'", "'@", "'",
+)
 
 // Filter is an expression, checked against the types of its sources. It is immutable.
 type Filter struct {

@@ -22,19 +22,20 @@ var proposed = map[string]*spec.Feature{
 	"class": {DType: tensor.Int64, Vocabulary: &spec.Vocabulary{List: []string{"cat"}}},
 }
 
-func compile(text string) (*Filter, error) {
+func compile(text string) error {
 	e, err := Parse(text)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var features []*spec.Feature
 	for i, key := range e.Keys {
 		if proposed[key.Name] == nil {
-			return nil, e.Unknown(i, []string{"label", "name", "image/id", "image/width"})
+			return e.Unknown(i, []string{"label", "name", "image/id", "image/width"})
 		}
 		features = append(features, proposed[key.Name])
 	}
-	return e.Compile(features, feature.Environment{Limits: limit.Defaults()})
+	_, err = e.Compile(features, feature.Environment{Limits: limit.Defaults()})
+	return err
 }
 
 func TestTheSourcesThatAnExpressionNames(t *testing.T) {
@@ -70,7 +71,7 @@ var usual = []string{
 
 func TestUsualExpressionsCompile(t *testing.T) {
 	for _, text := range usual {
-		if _, err := compile(text); err != nil {
+		if err := compile(text); err != nil {
 			t.Errorf("%s: %v", text, err)
 		}
 	}
@@ -98,7 +99,7 @@ func TestABadExpressionIsRefusedWithItsPosition(t *testing.T) {
 		{doubling, 573, "--max-where-cost"},
 		{strings.Repeat("(", 5000) + "true" + strings.Repeat(")", 5000), 1, "does not parse"},
 	} {
-		_, err := compile(c.text)
+		err := compile(c.text)
 		if err == nil {
 			t.Errorf("%.80s was accepted", c.text)
 			continue
@@ -115,7 +116,7 @@ func FuzzCompile(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		_, err := compile(text)
+		err := compile(text)
 		if err != nil && (fault.From(err).Kind != fault.Invalid || fault.From(err).Hint == "") {
 			t.Errorf("%q: %v", text, err)
 		}
