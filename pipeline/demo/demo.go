@@ -12,10 +12,12 @@ import (
 
 // datasets maps each file or folder to the function that writes it at a path.
 var datasets = map[string]func(path string) error{
-	"tfrecords":  writeDetection,
-	"corpora":    writeCorpora,
-	"ships":      writeShips,
-	"input.data": writeTable,
+	"tfrecords":    writeDetection,
+	"corpora":      writeCorpora,
+	"ships":        writeShips,
+	"coco":         writeCOCO,
+	"segmentation": writeSegmentation,
+	"input.data":   writeTable,
 }
 
 // Write puts into dir each demo dataset that is not there yet. A dataset
