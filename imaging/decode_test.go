@@ -222,7 +222,7 @@ func FuzzEXIF(f *testing.F) {
 		}
 		_, p, err := tryRender(Options{Channels: 3, Upright: true, MaxPixels: 1 << 16, MaxScans: 100}, data, 0)
 		if err == nil {
-			err = shared.RenderMask(make([]int32, area(p.Size())), data, p, nil, 0)
+			err = renderMask(make([]int32, area(p.Size())), data, p, nil, 0)
 		}
 		if _, ok := err.(*Error); err != nil && !ok { //nolint:errorlint // it must not be wrapped
 			t.Fatalf("got a %T", err)

@@ -39,15 +39,6 @@ func (c *Classes) at(i int) int32 {
 	return int32(binary.LittleEndian.Uint32(c.Data[4*i:]))
 }
 
-// RenderMask is DecodeMask and then SampleMask.
-func (r *Renderer) RenderMask(dst []int32, encoded []byte, p *Plan, colors [][3]uint8, pad int32) error {
-	classes, err := r.DecodeMask(encoded, p, colors)
-	if err != nil {
-		return err
-	}
-	return p.SampleMask(dst, classes, pad)
-}
-
 // DecodeMask reads a mask of p's image. With colors, a value is its colour's place in that list;
 // without, its palette index or its grey level.
 func (r *Renderer) DecodeMask(encoded []byte, p *Plan, colors [][3]uint8) (Classes, error) {

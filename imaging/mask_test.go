@@ -28,7 +28,7 @@ func TestMasksFollowPixels(t *testing.T) {
 
 		pixels, p := render(t, o, data, rapid.Uint64().Draw(t, "draw"))
 		mask := make([]int32, len(pixels))
-		must(t, shared.RenderMask(mask, encodedMask, p, nil, -1))
+		must(t, renderMask(mask, encodedMask, p, nil, -1))
 		for i, value := range mask {
 			if max(value, 0) != int32(pixels[i]) {
 				t.Fatalf("value %d is %d in the mask and %d in the image", i, value, pixels[i])
@@ -59,7 +59,7 @@ func TestMaskValues(t *testing.T) {
 	} {
 		got := make([]int32, 4)
 		p := planOf(t, twoPixels.Max, 0, centerCrop(4, 1))
-		err := shared.RenderMask(got, encodePNG(t, c.mask), p, c.colors, 255)
+		err := renderMask(got, encodePNG(t, c.mask), p, c.colors, 255)
 		if err != nil || !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v and %v", name, got, err)
 		}
@@ -72,7 +72,7 @@ func TestGreyMasksKeepTheirNumbers(t *testing.T) {
 	} {
 		levels, p := render(t, Options{Channels: 1}, sample(t, name), 0)
 		mask := make([]int32, len(levels))
-		must(t, shared.RenderMask(mask, sample(t, name), p, nil, 0))
+		must(t, renderMask(mask, sample(t, name), p, nil, 0))
 		agree := func(value int32, level byte) bool { return value*255 == int32(level)*white }
 		if !slices.EqualFunc(mask, levels, agree) {
 			t.Errorf("%s: got %v for the levels %v", name, mask[:8], levels[:8])
@@ -83,10 +83,18 @@ func TestGreyMasksKeepTheirNumbers(t *testing.T) {
 func TestMaskErrors(t *testing.T) {
 	mask := encodePNG(t, &image.RGBA{Pix: []byte{0, 0, 0, 255, 1, 2, 3, 255}, Stride: 8, Rect: twoPixels})
 	try := func(size image.Point, colors ...[3]uint8) error {
-		return shared.RenderMask(make([]int32, 1), mask, planOf(t, size, 0, centerCrop(1, 1)), colors, 0)
+		return renderMask(make([]int32, 1), mask, planOf(t, size, 0, centerCrop(1, 1)), colors, 0)
 	}
 	wantError(t, try(twoPixels.Max), "mask_colors", `"colors"`)
 	wantError(t, try(twoPixels.Max, [3]uint8{}), "mask_colors", "[1, 2, 3] at x 1, y 0")
 	wantError(t, try(image.Pt(4, 2)), "mask_size", "2 wide and 1 high", "4 wide and 2 high")
 	wantError(t, try(image.Pt(1, 2)), "mask_size", "turned")
+}
+
+func renderMask(dst []int32, encoded []byte, p *Plan, colors [][3]uint8, pad int32) error {
+	classes, err := shared.DecodeMask(encoded, p, colors)
+	if err != nil {
+		return err
+	}
+	return p.SampleMask(dst, classes, pad)
 }

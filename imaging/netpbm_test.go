@@ -28,7 +28,7 @@ func TestNetpbmPixelsAndMaskValues(t *testing.T) {
 		}
 		values := make([]int32, len(want.values))
 		if want.values != nil {
-			must(t, shared.RenderMask(values, encoded, p, nil, 0))
+			must(t, renderMask(values, encoded, p, nil, 0))
 		}
 		if !slices.Equal(values, want.values) {
 			t.Errorf("%q: got the values %v", data, values)

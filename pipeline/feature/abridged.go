@@ -27,7 +27,7 @@ func (x *Extractor) Abridge(most int) []byte {
 	size := 0
 	for i := range values {
 		v := &values[i]
-		if x.set.inlineImage[i] && v.Size() > 0 {
+		if x.set.inlineImage[i] && v.Size() > 0 && !holdsOutlines(v) {
 			v.Kind = record.Bytes
 			v.Bytes = make([][]byte, len(v.Bytes))
 		}

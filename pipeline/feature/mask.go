@@ -30,6 +30,7 @@ func compileMask(s *Set, f *feature) (kind, error) {
 		return nil, err
 	}
 	m := &mask{caster: newCaster(f), locator: locator, image: s.followed(f)}
+	s.inlineImage[f.first] = locator.finder == nil
 	size := m.image.recipe.FixedSize()
 	f.layout.Shape = slices.Concat(f.Shape, tensor.Shape{size.Y, size.X})
 	for _, color := range f.Mask.Colors {

@@ -39,7 +39,7 @@ func TestARecordIsAnImageAndItsAnnotations(t *testing.T) {
 		w.ExpectProposal(d, `coco upright {"cat":3,"dog":1}`)
 		w.Expect(d, "image image_id boxes labels", "a.jpg [5] [0 1 1.5 2 1 1 1 1] [3 1] | b.jpg [x] [] []")
 		w.Expect(d, "id iscrowd segmentation width", `[1 2] [0 1] [[[1, 2]] {"counts": "1"}] [2] | [] [] [] -`)
-		w.Expect(d, "attributes.hidden", "[false true] | []")
+		w.Expect(d, "attributes.hidden", "[0 1] | []")
 	}
 }
 
