@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -190,7 +191,8 @@ func TestFiles(t *testing.T) {
 		return decode[filesPage](r.expect(http.StatusOK, "GET /v1/files?"+query, "").body)
 	}
 	top := list("").Entries
-	same(t, "the top", []any{len(top), top[2].Path, top[2].Dir}, "[5 many true]")
+	many := top[slices.IndexFunc(top, func(f fileView) bool { return f.Path == "many" })]
+	same(t, "the top", []any{len(top) - len(must(os.ReadDir(demoDir))), many.Dir}, "[1 true]")
 	first := list("path=many")
 	same(t, "the first page", []any{len(first.Entries), first.Total, first.Next}, "[1000 1001 0999]")
 	last := fileView{Name: "1000", Path: "many/1000", Size: 3}

@@ -11,6 +11,7 @@ from typing import Any
 
 from . import usage
 from .capacity import capacity
+from .coco import coco_start
 from .contenders.ours import read_bare
 from .parquet import parquet_start
 from .runner import prepare
@@ -123,5 +124,6 @@ STUDIES = {
     "resize": resize,
     "resume": resume,
     "capacity": capacity,
+    "coco-start": coco_start,
     "parquet-start": parquet_start,
 }

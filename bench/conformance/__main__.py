@@ -14,8 +14,11 @@ from bench.server import serve
 from . import (
     archives,
     categories,
+    detection,
+    detection_samples,
     draws,
     examples,
+    followers,
     migration,
     parquet,
     parquet_samples,
@@ -55,6 +58,8 @@ def _compare(session: Session, files: list[Path]) -> None:
     """The first library that can read a file judges it. A file that none can must be refused."""
     albums = defaultdict(list)
     for path in tqdm(files, "Files", leave=False, disable=None):
+        if detection.compare(session, path):
+            continue
         if path.suffix.lower() in tables.SUFFIXES:
             tables.compare(session, path)
         elif parquet.is_parquet(path):
@@ -78,6 +83,7 @@ def main() -> int:
         generated = Path(folder).resolve()
         samples.write(generated)
         parquet_samples.write(generated / "parquet")
+        detection_samples.write(generated / "detection")
         paths = [generated, *args.paths]
         roots = sorted({path if path.is_dir() else path.parent for path in [*paths, *(args.resnet or [])]})
         with serve("--cache-size=0", *(f"--data=data{n}={root}" for n, root in enumerate(roots))) as server:
@@ -86,6 +92,7 @@ def main() -> int:
             transforms.compare(session, generated / "transforms")
             draws.compare(session, generated / "draws")
             categories.compare(session, generated)
+            followers.compare(session, generated / "detection/annotations/instances_train.json")
             migration.compare(session.ledger)
             notes = []
             if args.resnet:
