@@ -54,7 +54,7 @@ func (f *feature) writeNested(text *strings.Builder, value array, room int) {
 
 // tail describes the run of one value in which a list of integers ends, unless the list is nothing else.
 func (f *feature) tail(value array) string {
-	if len(value.shape) != 1 || !f.DType.IsInteger() || f.goesWithBoxes {
+	if len(value.shape) != 1 || !f.DType.IsInteger() || f.goesWithBoxes || f.Trim != nil {
 		return ""
 	}
 	last := value.offset + value.shape[0] - 1

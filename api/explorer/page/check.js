@@ -3,10 +3,13 @@
 import { $, count, el, number, problemCard, progressBar, show } from "./dom.js";
 import { withIndexing } from "./indexing.js";
 import { messages, request } from "./server.js";
+import { meaning } from "./specs.js";
 
 const MAX_LISTED = 100;
 
 let running;
+// The meaning of the spec whose check is on screen.
+let checked = null;
 
 export function startChecker(specText) {
   $("start-check").onclick = () => (running ? stop() : check(specText()));
@@ -14,10 +17,21 @@ export function startChecker(specText) {
 
 /** Forgets a check, whose result holds for one spec only. */
 export function resetCheck() {
+  checked = null;
   setRunning(null);
   show($("check-progress"));
   show($("bad-records"));
 }
+
+/** Ends a check once the spec means something else. A change of layout, or an edit that is half done, lets it go on. */
+export function followSpec(text) {
+  if (checked === null || (meaning(text) ?? checked) === checked) return;
+  const outcome = running ? "the check was stopped" : "the last check no longer holds";
+  resetCheck();
+  show($("check-progress"), el("p.verdict", {}, `The spec has changed, so ${outcome}.`));
+}
+
+export const clearCheckFailure = () => $("check-progress").querySelector(".problem")?.remove();
 
 function stop() {
   setRunning(null);
@@ -32,6 +46,7 @@ function setRunning(controller) {
 
 async function check(body) {
   resetCheck();
+  checked = meaning(body);
   setRunning(new AbortController());
   const { signal } = running;
   show($("check-progress"), progressBar("Checking"));
@@ -43,7 +58,9 @@ async function check(body) {
       if (message.type === "end") showVerdict(message);
     }
   } catch (problem) {
-    if (!signal.aborted) show($("check-progress"), problemCard(problem));
+    if (signal.aborted) return;
+    if (!$("bad-records").firstChild) checked = null;
+    show($("check-progress"), problemCard(problem));
   }
   if (!signal.aborted) setRunning(null);
 }

@@ -19,6 +19,13 @@ export function show(parent, ...children) {
   return parent;
 }
 
+/** Sets an element's CSS variables. */
+export function styled(element, variables) {
+  for (const [name, value] of Object.entries(variables)) element.style.setProperty(`--${name}`, value);
+  return element;
+}
+
+export const percent = (share) => share.toLocaleString("en", { style: "percent", maximumSignificantDigits: 3 });
 export const number = (n) => n.toLocaleString("en");
 export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
 export const shape = (sizes) => `[${sizes.join(", ")}]`;

@@ -1,15 +1,17 @@
-// The spec's text area. Its text is transparent, over a coloured copy.
+// The spec's text area. Its text is transparent, over a copy that has colours, line numbers and an error's mark.
 
 import { $, el, show } from "./dom.js";
-import { parseExact, toJSON } from "./json.js";
 
 const TYPING_MS = 400;
 const MAX_COLORED = 50_000;
-const TOKEN = /("(?:[^"\\\n]|\\.)*"(?:\s*:)?|-?\d[\d.eE+-]*|\btrue\b|\bfalse\b|\bnull\b)/;
-const CORNERS = ["xmin", "ymin", "xmax", "ymax"].map((corner) => `image/object/bbox/${corner}`);
+const TOKEN = /("(?:[^"\\]|\\.)*"(?:\s*:)?|-?\d[\d.eE+-]*|\btrue\b|\bfalse\b|\bnull\b)/;
+const FIRST_WORD = /^(?:"[^"]*"|[\w.]+|.?)/u;
 
 const area = $("spec");
-let typing;
+const copy = $("spec-colors");
+// The lines that the copy shows, and the one of them that is marked.
+let lines = [];
+let marked = null;
 
 export const specText = () => area.value;
 
@@ -18,10 +20,12 @@ export function setSpec(text) {
   refresh();
 }
 
-export function startEditor(run) {
+/** Takes what to do at each change, which gives a signal, and what to do once typing pauses unless that aborts. */
+export function startEditor(edited, run) {
   area.oninput = () => {
     refresh();
-    typing = setTimeout(run, TYPING_MS);
+    const outdated = edited();
+    setTimeout(() => outdated.aborted || run(), TYPING_MS);
   };
   area.onkeydown = (event) => {
     if (event.key !== "Enter" || event.isComposing) return;
@@ -30,49 +34,57 @@ export function startEditor(run) {
     const line = area.value.slice(0, area.selectionStart).split("\n").at(-1);
     document.execCommand("insertText", false, `\n${line.match(/^ */)[0]}`); // Unlike setRangeText, this can be undone.
   };
-  $("run").onclick = () => {
-    refresh();
-    run();
-  };
-  $("add-boxes").onclick = () => {
-    setSpec(toJSON(withBoxes(area.value)));
-    area.focus({ preventScroll: true });
-    run();
-  };
-  setSpec(sessionStorage.getItem("spec") ?? "");
+  $("run").onclick = run;
+  refresh();
 }
 
-/** Puts the caret at a line and column, counted from 1. */
-export function goTo(line, column) {
-  const lines = area.value.split("\n").slice(0, line);
-  lines.push([...lines.pop()].slice(0, column - 1).join(""));
-  const at = lines.join("\n").length;
-  area.setSelectionRange(at, at + 1);
-  area.focus();
+/** Marks the word at a line and column, counted from 1. */
+export function mark(line, column) {
+  unmark();
+  const characters = [...(lines[line - 1] ?? "")];
+  const before = characters.slice(0, column - 1).join("");
+  const rest = characters.slice(column - 1).join("");
+  const [word] = rest.match(FIRST_WORD);
+  const from = [...lines.slice(0, line - 1), before].join("\n").length;
+  marked = { line, from, to: from + word.length };
+  copy.children[line - 1]?.replaceWith(el("div.fault", {}, colored(before), el("mark", {}, word), colored(rest.slice(word.length))));
+  area.ariaInvalid = "true";
 }
 
+export function unmark() {
+  if (marked) copy.children[marked.line - 1]?.replaceWith(lineView(lines[marked.line - 1]));
+  marked = null;
+  area.ariaInvalid = null;
+}
+
+export function goToMark() {
+  if (!marked) return;
+  area.setSelectionRange(marked.from, marked.to);
+  area.focus({ preventScroll: true });
+  copy.querySelector("mark").scrollIntoView({ block: "center" });
+}
+
+/** Redraws only the lines between those that have stayed, so that typing in a long spec is quick. */
 function refresh() {
-  clearTimeout(typing);
-  const text = area.value;
-  const small = text.length <= MAX_COLORED;
-  show($("spec-colors"), small ? text.split(TOKEN).map((part, i) => (i % 2 ? colored(part) : part)) : text, "\n");
-  sessionStorage.setItem("spec", small ? text : "");
-  $("add-boxes").hidden = !small || !withBoxes(text);
+  unmark();
+  const next = area.value.split("\n");
+  const shorter = Math.min(lines.length, next.length);
+  let head = 0;
+  while (head < shorter && lines[head] === next[head]) head++;
+  let tail = 0;
+  while (head + tail < shorter && lines.at(-1 - tail) === next.at(-1 - tail)) tail++;
+
+  const changed = new Range();
+  changed.setStart(copy, head);
+  changed.setEnd(copy, lines.length - tail);
+  changed.deleteContents();
+  changed.insertNode(show(new DocumentFragment(), next.slice(head, next.length - tail).map(lineView)));
+  lines = next;
+  $("editor").style.setProperty("--digits", String(lines.length).length);
 }
 
-const colored = (token) => el(token.endsWith(":") ? "span.key" : token.startsWith('"') ? "span.string" : "span.literal", {}, token);
+const lineView = (text) => el("div", {}, colored(text));
 
-/** Stacks the four corner lists of TensorFlow's detection format into boxes. Gives null if there are none. */
-function withBoxes(text) {
-  try {
-    const spec = parseExact(text);
-    const { features } = spec;
-    if (features.boxes || !features["image/encoded"].image || !CORNERS.every((name) => name in features)) return null;
-    for (const name of CORNERS) delete features[name];
-    const labels = ["image/object/class/label", "image/object/class/text"].filter((name) => name in features);
-    features.boxes = { from: CORNERS, shape: [-1], boxes: { image: "image/encoded", format: "xyxy", normalized: true, with: labels } };
-    return spec;
-  } catch {
-    return null;
-  }
-}
+const colored = (text) => (area.textLength > MAX_COLORED ? text : text.split(TOKEN).map((part, i) => (i % 2 ? token(part) : part)));
+
+const token = (text) => el(text.endsWith(":") ? "span.key" : text.startsWith('"') ? "span.string" : "span.literal", {}, text);

@@ -1,42 +1,40 @@
-// The registered datasets and the data folders.
+// The data folders.
 
-import { $, count, el, latest, number, problemCard, rove, show, size } from "./dom.js";
+import { $, el, latest, number, problemCard, rove, show, size } from "./dom.js";
 import { requestJSON } from "./server.js";
+import { choiceButton, showDatasets } from "./sidebar.js";
 
 const listing = latest();
-// Whether each ticked path is a folder.
+// Whether each ticked path is a folder. Ticks stay from one folder to the next, until they are opened.
 const ticked = new Map();
+let lastTick;
 let folder = "";
-let open;
-let openDataset;
 
-/** Takes what to do with a list of paths and whether all are folders, and with a dataset's id. */
-export function startBrowser(onFiles, onDataset) {
-  [open, openDataset] = [onFiles, onDataset];
-  $("open-files").onclick = () =>
-    choose(null, () => open(ticked.size ? [...ticked.keys()] : [folder || "."], [...ticked.values()].every(Boolean)));
-  $("untick").onclick = untickAll;
+const ticks = () => [...$("files").querySelectorAll("input")];
+
+/** Takes what to do with a choice of files. */
+export function startBrowser(open) {
+  $("open-files").onclick = () => {
+    const files = ticked.size ? [...ticked.keys()] : [folder || "."];
+    open([...ticked.values()].every(Boolean) ? { files, folders: true } : { files });
+  };
+  $("untick").onclick = () => {
+    untickAll();
+    $("open-files").focus();
+  };
+  $("tick-all").onchange = () => setTicks(ticks(), $("tick-all").checked);
+  // The second click of a double click would land on whatever the first has listed there.
+  $("browser").addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.stopPropagation(), true);
   list("");
 }
 
-function choose(button, action) {
-  for (const chosen of $("data").querySelectorAll("[aria-current]")) chosen.ariaCurrent = null;
-  if (button) button.ariaCurrent = "true";
-  action();
+export function untickAll() {
+  ticked.clear();
+  setTicks(ticks(), false);
 }
 
-async function listDatasets() {
-  const { datasets } = await requestJSON("v1/datasets");
-  const entries = datasets.map((dataset) => ({ ...dataset, name: dataset.files.join(", ") }));
-  $("registered").hidden = !entries.length;
-  show($("datasets"), entries.sort((a, b) => a.name.localeCompare(b.name)).map(({ id, name, state, records }) => {
-    const button = el("button", { title: `${name}\n${id}`, onclick: () => choose(button, () => openDataset(id)) },
-      el("span.name", {}, name),
-      el("span.faint", {}, `${id.slice(0, 6)} · ${state === "ready" ? count(records, "record") : state}`));
-    return el("li", {}, button);
-  }));
-  rove($("datasets"), "ArrowUp", "ArrowDown");
-}
+/** Lists again what could not be listed, now that the server answers. */
+export const retryListing = () => $("files-note").querySelector(".retry")?.click();
 
 /** Shows a folder, or adds its next page. */
 async function list(path, after = "") {
@@ -50,25 +48,40 @@ async function list(path, after = "") {
     show($("crumbs"), crumbs(path));
     show($("files-note"), !page.total && el("p.faint", {}, "This folder is empty."),
       page.next && el("button", { onclick: () => list(path, page.next) }, `Show more of ${number(page.total)}`));
+    showTicked();
+    if (!after) $("files").scrollTop = 0;
     if (hadFocus) (rows[0] ?? $("crumbs")).lastElementChild.focus();
     rove($("files"), "ArrowUp", "ArrowDown");
-    if (!path && !after) await listDatasets();
+    if (!path && !after) await showDatasets();
   } catch (problem) {
-    if (!signal.aborted) show($("files-note"), problemCard(problem), el("button", { onclick: () => list(path, after) }, "Try again"));
+    if (!signal.aborted) show($("files-note"), problemCard(problem), el("button.retry", { onclick: () => list(path, after) }, "Try again"));
   }
 }
 
+function setTicks(boxes, checked) {
+  for (const box of boxes) {
+    box.checked = checked;
+    if (checked) ticked.set(box.value, box.nextElementSibling.matches(".folder"));
+    else ticked.delete(box.value);
+  }
+  showTicked();
+}
+
+/** With Shift, a click reaches back to the box that was clicked before. */
+function onTick({ target, shiftKey }) {
+  const all = ticks();
+  const ends = [all.indexOf(target), all.indexOf(shiftKey && all.includes(lastTick) ? lastTick : target)];
+  lastTick = target;
+  setTicks(all.slice(Math.min(...ends), Math.max(...ends) + 1), target.checked);
+}
+
 function showTicked() {
+  const here = ticks().filter((box) => box.checked).length;
+  $("tick-all").checked = here > 0 && here === ticks().length;
+  $("tick-all").indeterminate = here > 0 && !$("tick-all").checked;
   $("open-files").textContent = ticked.size ? `Open ${number(ticked.size)} selected` : "Open this folder";
   $("open-files").classList.toggle("primary", ticked.size > 0);
   $("untick").hidden = !ticked.size;
-}
-
-function untickAll() {
-  ticked.clear();
-  for (const tick of $("files").querySelectorAll("input")) tick.checked = false;
-  showTicked();
-  $("open-files").focus();
 }
 
 function crumbs(path) {
@@ -77,13 +90,10 @@ function crumbs(path) {
 }
 
 function entryRow({ name, path, dir, size: bytes }) {
-  const tick = el("input", { type: "checkbox", checked: ticked.has(path), ariaLabel: `Select ${name}` });
-  tick.onchange = () => {
-    if (tick.checked) ticked.set(path, dir);
-    else ticked.delete(path);
-    showTicked();
-  };
-  const button = el(dir ? "button.folder" : "button.file", { title: name }, el("span.name", {}, name), !dir && el("span.faint", {}, size(bytes)));
-  button.onclick = () => (dir ? list(path) : choose(button, () => open([path], false)));
-  return el("li", {}, tick, button);
+  const label = el("span.name", {}, name);
+  return el("li", {},
+    el("input", { type: "checkbox", value: path, checked: ticked.has(path), ariaLabel: `Select ${name}`, onclick: onTick }),
+    dir
+      ? el("button.folder", { title: name, onclick: () => list(path) }, label)
+      : choiceButton("button.file", { files: [path] }, { title: name }, label, el("span.faint", {}, size(bytes))));
 }

@@ -1,6 +1,6 @@
 // Specs as text. Numbers keep their digits: a pad value or an id may need all 64 bits.
 
-const WIDTH = 52;
+const WIDTH = 48;
 const PYTHON = { true: "True", false: "False", null: "None" };
 
 export const parseExact = (text) =>

@@ -1,172 +1,173 @@
 // Ties the panes together: a choice of data gives a spec, and the spec and position give a batch.
 
+import { newAddress, outdateAddress, readAddress, setAddress } from "./address.js";
 import { showBatch } from "./batch.js";
-import { resetCheck, startChecker } from "./check.js";
+import { clearCheckFailure, followSpec, resetCheck, startChecker } from "./check.js";
 import { showCode } from "./code.js";
-import { $, el, latest, problemCard, rove, show } from "./dom.js";
-import { goTo, setSpec, specText, startEditor } from "./editor.js";
-import { startBrowser } from "./files.js";
-import { showFindings } from "./findings.js";
+import { $, el, latest, problemCard, show } from "./dom.js";
+import { discardDraft, keyOf, readDraft, saveDraft } from "./drafts.js";
+import { goToMark, mark, setSpec, specText, startEditor, unmark } from "./editor.js";
+import { retryListing, startBrowser, untickAll } from "./files.js";
+import { forgetFindings, inspect, refreshFindings, warningsOf } from "./findings.js";
 import { withIndexing } from "./indexing.js";
 import { parseExact, toJSON } from "./json.js";
+import { position, setBatches, setPosition, startPosition } from "./position.js";
 import { request, requestJSON } from "./server.js";
+import { showChoice, showDrafts, startSidebar } from "./sidebar.js";
+import { asTokens, featureNames, withFeaturesIn } from "./specs.js";
+import { startTabs } from "./tabs.js";
+
+const UNSHARED = "This spec is too long for the page's address, so a link to this page does not carry it.";
 
 const loading = latest();
-const inspecting = latest();
-const tabs = [...document.querySelectorAll("[role=tab]")];
+// Where each choice was left.
+const positions = new Map();
 
-// The spec that was last run, how many batches it has, and the last report of /v1/inspect.
+// What the spec in the editor is for, and the spec that was last run.
+let choice = { typed: Date.now() };
 let current = "";
-let batches = 0;
-let inspected = null;
 
 /** Runs a task in place of any before it. Until it succeeds, what is on screen is marked as out of date. */
 async function load(task) {
   const signal = loading();
   $("results").ariaBusy = "true";
+  show($("problem"));
+  unmark();
   try {
     await task(signal);
-    show($("problem"));
   } catch (problem) {
-    if (signal.aborted) return;
-    const inSpec = problem.code === "invalid_spec" && problem.line;
-    show($("problem"), problemCard(problem));
-    $("results").scrollTop = 0;
-    if (inSpec) $("problem").querySelector(".place").append(el("button.link", { onclick: () => goTo(problem.line, problem.column) }, "Go there"));
+    if (!signal.aborted) showProblem(problem);
   }
-  $("results").ariaBusy = "false";
+  if (!signal.aborted) $("results").ariaBusy = "false";
 }
 
-function adopt(spec) {
+function showProblem(problem) {
+  const card = problemCard(problem);
+  const offer = (label, onclick) => card.querySelector(".place").append(el("button.link", { onclick }, label));
+  if (problem.spec_line) {
+    mark(problem.spec_line, problem.spec_column);
+    offer("Go there", goToMark);
+  }
+  if (problem.code === "unknown_format" && problem.hint.includes('"tokens"')) offer("Read it as token ids", () => replaceSpec(asTokens(parseExact(specText()))));
+  card.classList.toggle("of-data", problem.record !== undefined);
+  show($("problem"), card);
+  $("results").scrollTop = 0;
+  if (problem.record === undefined) forgetFindings();
+}
+
+function replaceSpec(spec) {
   setSpec(toJSON(spec));
-  $("start").value = 0;
+  edited();
+  run();
 }
 
-function openFiles(paths, folders) {
+/** Typing wins over whatever is being opened. */
+function edited() {
+  outdateAddress(choice, position());
+  saveDraft(choice, specText()).catch((error) => showProblem({ detail: `this browser did not keep the draft: ${error}` }));
+  return loading();
+}
+
+function run() {
+  showDrafts();
+  load((signal) => (specText().trim() ? fetchBatch(signal) : clearResults()));
+}
+
+function open(next) {
+  untickAll();
+  showDrafts();
   load(async (signal) => {
-    const inspectAll = (files) => {
-      adopt({ files: files.length === 1 ? files[0] : files });
-      return inspect(specText(), signal);
-    };
-    forgetSpec();
-    const { text, report } = await inspectAll(paths).catch((problem) => {
-      if (problem.code !== "no_images" || !folders) throw problem;
-      // A spec takes a folder for one of images. These hold files of records.
-      return inspectAll(paths.map((path) => `${path.replace(/[\\*?[\]{}]/g, "\\$&")}/*`));
-    });
-    adopt(parseExact(text).spec);
-    inspected = { spec: specText(), report };
-    await fetchBatch(signal);
+    const draft = await readDraft(next);
+    signal.throwIfAborted();
+    newAddress(next);
+    positions.set(keyOf(choice), position());
+    await enter(next, positions.get(keyOf(next)) ?? { ...position(), start: 0 }, draft, signal);
   });
 }
 
-function openDataset(id) {
+/** Returns to the view that the address describes. */
+function restore() {
   load(async (signal) => {
-    adopt(parseExact(await (await request(`v1/datasets/${id}`, { signal })).text()).spec);
-    forgetSpec();
-    await fetchBatch(signal);
+    const view = await readAddress();
+    const text = view.text ?? (view.choice && (await readDraft(view.choice)));
+    signal.throwIfAborted();
+    if (view.choice || text) await enter(view.choice ?? { typed: Date.now() }, view.position, text, signal);
   });
+}
+
+/** Shows a choice with the given text, or else with the spec that the server has for it. */
+async function enter(next, place, text, signal) {
+  choice = next;
+  showChoice(choice);
+  clearResults();
+  setPosition(place);
+  setSpec(text ?? "");
+  if (!text) outdateAddress(choice, position());
+  if (!text && choice.files) await propose(choice, signal);
+  if (!text && choice.dataset) {
+    const answer = await (await request(`v1/datasets/${choice.dataset}`, { signal })).text();
+    signal.throwIfAborted();
+    setSpec(toJSON(parseExact(answer).spec));
+  }
+  if (specText()) await fetchBatch(signal);
+}
+
+async function propose({ files, folders }, signal) {
+  const inspectAll = (patterns) => {
+    setSpec(toJSON({ files: patterns.length === 1 ? patterns[0] : patterns }));
+    return inspect(specText(), signal);
+  };
+  const { text, report } = await inspectAll(files).catch((problem) => {
+    if (problem.code !== "no_images" || !folders || signal.aborted) throw problem;
+    // A spec takes a folder for one of images or shards. These hold tables.
+    return inspectAll(files.map((path) => `${path.replace(/[\\*?[\]{}]/g, "\\$&")}/*`));
+  });
+  signal.throwIfAborted();
+  setSpec(toJSON(withFeaturesIn(report.order, parseExact(text).spec)));
+  forgetFindings({ spec: specText(), reports: [report] });
 }
 
 /** Clears what belonged to other data. */
-function forgetSpec() {
+function clearResults() {
   current = "";
-  batches = 0;
-  inspecting();
+  setBatches(null);
   resetCheck();
-  updateStepper();
-  for (const id of ["problem", "batch", "findings", "code"]) show($(id));
+  forgetFindings();
+  for (const id of ["batch", "code"]) show($(id));
   $("results").scrollIntoView({ block: "nearest" });
-}
-
-async function inspect(body, signal) {
-  const text = await (await withIndexing(body, request("v1/inspect", { body, signal }))).text();
-  return { text, report: JSON.parse(text) };
-}
-
-function position() {
-  // BigInt keeps a long seed exact and drops leading zeros, which Python refuses. The server explains other text.
-  const whole = (id) => $(id).value.replace(/^-?\d*$/, (digits) => String(BigInt(digits)));
-  return { shuffle: $("shuffle").checked, seed: whole("seed"), epoch: whole("epoch"), start: whole("start") };
 }
 
 async function fetchBatch(signal) {
   const asked = { body: specText(), query: position() };
-  if (asked.body !== current) resetCheck();
+  if (asked.body !== current) setBatches(0);
   current = asked.body;
-  updateStepper();
+  followSpec(current);
+  const shareable = await setAddress(choice, asked.query, asked.body);
   const preview = await withIndexing(asked.body, requestJSON("v1/preview", { ...asked, signal }));
-  batches = preview.batches;
-  if (!preview.batch && batches > 0) {
-    $("start").value = batches - 1;
+  if (!preview.batch && preview.batches > 0) {
+    setPosition({ ...asked.query, start: preview.batches - 1 });
     return fetchBatch(signal);
   }
-  updateStepper();
-  showBatch(preview, asked, inspected?.spec === current ? inspected.report.warnings : []);
-  showCode(asked, preview.batch?.rows.some((row) => row.thumbnails));
-  if (!$("findings").hidden) refreshFindings();
+  setBatches(preview.batches);
+  preview.order ??= featureNames(asked.body);
+  showBatch(preview, asked, [...warningsOf(current), ...(shareable ? [] : [UNSHARED])]);
+  showCode(asked, preview);
+  clearCheckFailure();
+  retryListing();
+  refreshFindings(current);
 }
 
-function run() {
-  if (specText().trim()) load(fetchBatch);
-}
-
-/** Inspecting reads every record, so it waits until someone looks. */
-async function refreshFindings() {
-  const signal = inspecting();
-  const spec = current;
-  if (!spec) return;
-  try {
-    if (inspected?.spec !== spec) {
-      show($("findings"), el("p.faint", {}, "Reading the records…"));
-      inspected = { spec, report: (await inspect(spec, signal)).report };
-    }
-    showFindings(inspected.report);
-  } catch (problem) {
-    if (!signal.aborted) show($("findings"), !$("problem").firstChild && problemCard(problem));
-  }
-}
-
-// A batch may fail before the count is known, and stepping past it has to work.
-const canStep = (by) => {
-  const target = Number($("start").value) + by;
-  return current !== "" && target >= 0 && (by < 0 || !batches || target < batches);
+$("discard").onclick = async () => {
+  await setAddress(choice, position(), specText());
+  await discardDraft(choice);
+  open(choice);
 };
-
-function updateStepper() {
-  $("previous").ariaDisabled = !canStep(-1);
-  $("next").ariaDisabled = !canStep(1);
-}
-
-function step(by) {
-  if (!canStep(by)) return;
-  $("start").value = Number($("start").value) + by;
-  run();
-}
-
-function selectTab(chosen) {
-  for (const tab of tabs) {
-    tab.ariaSelected = tab === chosen;
-    tab.tabIndex = tab === chosen ? 0 : -1;
-    $(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
-  }
-  if (!$("findings").hidden) refreshFindings();
-}
-
-function onKey(event) {
-  const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  const taken = event.target.closest("input:not([type=checkbox]), textarea, dialog, [role=tablist], [role=region]");
-  if (by && !taken && !event.altKey && !event.ctrlKey && !event.metaKey && !event.shiftKey) step(by);
-}
-
-for (const tab of tabs) tab.onclick = tab.onfocus = () => tab.ariaSelected === "true" || selectTab(tab);
-rove(tabs[0].parentElement, "ArrowLeft", "ArrowRight");
-selectTab(tabs[0]);
-$("position").onchange = run;
-$("previous").onclick = () => step(-1);
-$("next").onclick = () => step(1);
-document.onkeydown = onKey;
-startEditor(run);
+window.onpopstate = restore;
+startTabs(() => refreshFindings(current));
+startPosition(run);
+startEditor(edited, run);
 startChecker(specText);
-startBrowser(openFiles, openDataset);
-run();
+startSidebar(open);
+startBrowser(open);
+showDrafts();
+restore();

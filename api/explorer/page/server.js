@@ -6,10 +6,11 @@ const RETRY_MS = 300;
 const OVERLOADED_TRIES = 5;
 
 // Loader.local's address has the token in its fragment, which browsers send to no server.
-const linked = new URLSearchParams(location.hash.slice(1)).get("token");
-if (linked) {
-  sessionStorage.setItem("token", linked);
-  history.replaceState(null, "", location.pathname);
+const fragment = new URLSearchParams(location.hash.slice(1));
+if (fragment.has("token")) {
+  sessionStorage.setItem("token", fragment.get("token"));
+  fragment.delete("token");
+  history.replaceState(null, "", fragment.size ? `#${fragment}` : location.pathname);
 }
 
 let token = sessionStorage.getItem("token");

@@ -1,70 +1,24 @@
 import json
-import os
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
+from driving import COUNTING, TOKEN, copied, editor, output, pick, records, run
 from playwright.sync_api import expect
-
-ROOT = Path(__file__).resolve().parents[3]
-TOKEN = "a-token-for-the-explorer"
-COUNTING = "n\n" + "".join(f"{n}\n" for n in range(100))
-
-
-def pick(page, *names):
-    for name in names:
-        page.locator("#files").get_by_title(name, exact=True).click()
-
-
-def run(page, spec):
-    page.get_by_label("Spec").fill(spec if isinstance(spec, str) else json.dumps(spec))
-    page.keyboard.press("Control+Enter")
-    settle(page)
-
-
-def settle(page):
-    expect(page.locator("#results")).to_have_attribute("aria-busy", "false")
-
-
-def records(page):
-    settle(page)
-    return [int(n) for n in page.locator("#batch tbody th").all_text_contents()]
-
-
-def copied(page, title):
-    page.get_by_role("tab", name="Code").click()
-    button = page.get_by_role("button", name=f"Copy {title}")
-    button.click()
-    expect(button).to_have_text("Copied")
-    return page.evaluate("navigator.clipboard.readText()")
-
-
-def output(*command, cwd):
-    variables = {
-        **os.environ,
-        "TOKEN": TOKEN,
-        "PYTHONPATH": str(ROOT / "clients/python/src"),
-        "no_proxy": "*",
-    }
-    return subprocess.run(command, cwd=cwd, env=variables, check=True, capture_output=True, text=True).stdout
 
 
 def test_from_a_file_to_boxes(visit, demo, tmp_path):
     page = visit(demo)
     pick(page, "tfrecords", "train.record")
     expect(page.locator("#batch figure")).to_have_count(32)
-    page.get_by_role("button", name="Add boxes").click()
     expect(page.locator("#batch .box").first).to_be_visible()
 
     # The box lies where the stream's own numbers put it.
-    spec = page.get_by_label("Spec").input_value()
+    spec = editor(page).input_value()
     stream = page.request.post(f"{demo}/v1/batches?records=0", data=spec).text()
     features = json.loads(stream.splitlines()[1])["features"]
     picture, box = (page.locator(f"#batch {part}").first.bounding_box() for part in ("img", ".box"))
     left, top = (box["x"] - picture["x"]) / picture["width"], (box["y"] - picture["y"]) / picture["height"]
     drawn = [left, top, left + box["width"] / picture["width"], top + box["height"] / picture["height"]]
-    assert drawn == pytest.approx(features["boxes"]["data"][0][0], abs=0.01)
+    assert drawn == pytest.approx(features["image/object/bbox"]["data"][0][0], abs=0.01)
     expect(page.locator("#batch .box").first).to_have_text(features["image/object/class/text"]["data"][0][0])
     assert page.locator("#batch img").first.evaluate("img => img.decode().then(() => img.naturalWidth)") > 100
 
@@ -72,7 +26,7 @@ def test_from_a_file_to_boxes(visit, demo, tmp_path):
     expect(page.locator("#batch .box").first).to_be_hidden()
     page.get_by_role("tab", name="Findings").click()
     expect(page.locator("#findings")).to_contain_text("200 records")
-    output("sh", "-c", copied(page, "Contact sheet"), cwd=tmp_path)
+    output("sh", copied(page, "Contact sheet"), cwd=tmp_path)
     assert (tmp_path / "preview.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -80,7 +34,7 @@ def test_large_images_come_as_thumbnails(visit, demo):
     page = visit(demo)
     image = {"dir": "ships/train", "transforms": [{"resize": {"height": 1500, "width": 1500}}]}
     feature = {"from": "ImageId", "dtype": "float32", "image": image}
-    with page.expect_response(lambda answer: "start=" in answer.url) as answer:
+    with page.expect_response(lambda answer: answer.url.endswith("/v1/preview?")) as answer:
         run(page, {"files": "ships/labels.csv", "features": {"image": feature}, "batch": {"size": 2}})
     expect(page.locator(".tensors")).to_contain_text("float32 [2, 1500, 1500, 3]")
     assert len(answer.value.body()) < 1_000_000
@@ -109,14 +63,14 @@ def test_names_and_values_stay_text(visit, serve, tmp_path):
     )
     expect(page.locator("#batch thead")).to_contain_text("<i>id")
 
-    spec = json.loads(page.get_by_label("Spec").input_value())
+    spec = json.loads(editor(page).input_value())
     spec["features"]["big"].update(shape=[-1], pad_to=2, pad=2**63 - 1, truncate=True)
     run(page, spec)
     expected = [[-(2**63) + 1, 2**63 - 1], [2**53 + 1, 2**63 - 1]]
-    stream = output("sh", "-c", copied(page, "curl"), cwd=tmp_path)
+    stream = output("sh", copied(page, "curl"), cwd=tmp_path)
     assert json.loads(stream.splitlines()[1])["features"]["big"]["data"] == expected
     script = copied(page, "Python") + "\nprint(batch['big'].tolist())"
-    assert json.loads(output(sys.executable, "-c", script, cwd=tmp_path)) == expected
+    assert json.loads(output("python", script, cwd=tmp_path)) == expected
     assert not list(tmp_path.iterdir())
 
     run(page, {"files": spec["files"], "features": {"<i>id": {"dtype": "int64"}}})
@@ -154,11 +108,8 @@ def test_token_is_asked_for_and_never_shown(visit, serve, tmp_path):
     shown = records(page)
     assert shown != sorted(shown)
     curl, python = copied(page, "curl"), copied(page, "Python")
-    assert json.loads(output("sh", "-c", curl, cwd=tmp_path).splitlines()[1])["records"]["data"] == shown
-    assert (
-        json.loads(output(sys.executable, "-c", python + "\nprint(batch.records.tolist())", cwd=tmp_path))
-        == shown
-    )
+    assert json.loads(output("sh", curl, cwd=tmp_path).splitlines()[1])["records"]["data"] == shown
+    assert json.loads(output("python", python + "\nprint(batch.records.tolist())", cwd=tmp_path)) == shown
     assert "seed=9007199254740993" in curl
     assert TOKEN not in page.content() + page.url
 
@@ -202,9 +153,9 @@ def test_keyboard_alone(visit, serve):
 
 def test_errors_and_check(visit, serve):
     page = visit(serve({"t.csv": COUNTING.replace("\n70\n", "\noops\n")}))
-    page.get_by_label("Spec").fill('{"files": "t.csv",\n  oops}')
+    editor(page).fill('{"files": "t.csv",\n  oops}')
     page.get_by_role("button", name="Go there").click()
-    assert page.get_by_label("Spec").evaluate("area => area.value.slice(area.selectionStart)") == "oops}"
+    assert editor(page).evaluate("area => area.value.slice(area.selectionStart)") == "oops}"
 
     run(page, {"files": "t.csv", "features": {"n": {"dtpye": "int64"}}})
     expect(page.locator("#problem .hint")).to_contain_text("dtype")
