@@ -77,7 +77,7 @@ func (s *source) join(files []*shard) {
 func (s *source) Len() int64 { return s.starts[len(s.starts)-1] }
 
 // Schema implements record.Source.
-func (s *source) Schema() record.Schema { return record.Schema{Fields: s.fields} }
+func (s *source) Schema() record.Schema { return record.Schema{Fields: s.fields, NamesFiles: true} }
 
 // Describe implements record.Source.
 func (s *source) Describe() record.Description { return s.description }
