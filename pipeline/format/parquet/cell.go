@@ -78,8 +78,10 @@ func (c *cell) appendTo(dst []byte, of *leaf) []byte {
 }
 
 func appendString(dst, text []byte) []byte {
-	return append(binary.AppendUvarint(dst, 2*uint64(len(text))), text...)
+	return append(appendStringSize(dst, len(text)), text...)
 }
+
+func appendStringSize(dst []byte, size int) []byte { return binary.AppendUvarint(dst, 2*uint64(size)) }
 
 func appendReference(dst []byte, r reference) []byte {
 	dst = append(dst, referenceMark)

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"sync/atomic"
@@ -13,6 +14,9 @@ import (
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/storage"
 )
+
+// allCopiers is the share of a copier that works alone.
+const allCopiers = 1 << 20
 
 // column is one leaf's chunks in a section.
 type column struct {
@@ -26,6 +30,8 @@ type column struct {
 	encrypted bool
 	// oversized is true if the footer shows integers that int64 cannot hold. All are then served as text.
 	oversized bool
+	// wholePages is set once a page could not be read as a stream.
+	wholePages atomic.Bool
 	// copied is set once the copy is open, and stays until the source closes.
 	copied atomic.Pointer[columnCopy]
 }
@@ -90,11 +96,11 @@ func (s *source) openCopy(ctx context.Context, b *keep.Build, c *column, progres
 	if c.encrypted {
 		return nil, encrypted()
 	}
-	key := derived.NewKey("parquet column", version, c.section.shard.info.Identity(),
-		fmt.Sprint(c.section.firstRow, c.section.rows, c.leaf.index))
-	stored, err := s.Derived.Copy(ctx, key, func(ctx context.Context, dst io.Writer) error {
-		return s.writeCopy(ctx, c, dst, progress)
-	})
+	stored, err := s.store(ctx, c, 1, progress)
+	// The memory may be that of other copiers' dictionaries.
+	if errors.Is(err, memory.ErrExhausted) {
+		stored, err = s.store(ctx, c, allCopiers, progress)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -106,6 +112,22 @@ func (s *source) openCopy(ctx context.Context, b *keep.Build, c *column, progres
 	end := make([]byte, 2*entrySize*count+1)
 	err = stored.Read(ctx, storage.Range{Offset: stored.Size() - int64(len(end)), Dst: end})
 	return &columnCopy{stored: stored, blocks: parseDirectory(end, c.section.rows), flags: end[len(end)-1]}, err
+}
+
+// store finds or makes a copy, with a share of the places for copiers.
+func (s *source) store(ctx context.Context, c *column, share int64, progress func(int64)) (*derived.File, error) {
+	if err := s.copiers.Acquire(ctx, share); err != nil {
+		return nil, err
+	}
+	defer s.copiers.Release(share)
+	key := derived.NewKey("parquet column", version, c.section.shard.info.Identity(),
+		fmt.Sprint(c.section.firstRow, c.section.rows, c.leaf.index))
+	write := func(ctx context.Context, dst io.Writer) error { return s.writeCopy(ctx, c, dst, progress) }
+	stored, err := s.Derived.Copy(ctx, key, write)
+	if errors.Is(err, errNoStream) {
+		return s.Derived.Copy(ctx, key, write)
+	}
+	return stored, err
 }
 
 func parseDirectory(directory []byte, rows int64) []block {

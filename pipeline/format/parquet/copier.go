@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math/bits"
@@ -41,6 +42,9 @@ func (s *source) writeCopy(ctx context.Context, of *column, dst io.Writer, progr
 	defer done()
 	c := &copier{column: of, source: s, memory: s.Keep.NewAccount()}
 	defer c.memory.Close()
+	if err := c.memory.Charge("reading a Parquet column", min(int64(c.windowSize()), of.size)); err != nil {
+		return err
+	}
 	c.dictionary = dictionary{width: of.leaf.width, record: s.Limits.Record}
 	c.rows = newAssembler(of.leaf, &blockWriter{dst: dst}, s.Limits.Record)
 	for _, chunk := range of.chunks {
@@ -51,11 +55,27 @@ func (s *source) writeCopy(ctx context.Context, of *column, dst io.Writer, progr
 	return c.rows.cells.finish()
 }
 
-func (c *copier) copyChunk(ctx context.Context, chunk chunk, progress func(int64)) error {
-	pages := pageReader{
-		blob: c.section.shard.blob, codec: chunk.codec, limit: c.source.Limits.Page, room: c.source.room,
-		inPlace: c.leaf.meaning == texts && c.leaf.width == 0, offset: chunk.offset, end: chunk.offset + chunk.size,
+func (c *copier) pagesOf(chunk chunk) *pageReader {
+	inPlace := c.leaf.meaning == texts && c.leaf.width == 0
+	return &pageReader{
+		blob: c.section.shard.blob, codec: chunk.codec, limits: &c.source.Limits, room: c.source.room,
+		inPlace: inPlace, mayStream: inPlace && !c.wholePages.Load(), windowSize: c.windowSize(),
+		levelKinds: min(len(c.leaf.lists), 1) + min(int(c.leaf.defined), 1),
+		offset:     chunk.offset, end: chunk.offset + chunk.size,
 	}
+}
+
+// windowSize keeps all who copy from a store at once within a quarter of the memory.
+func (c *copier) windowSize() int {
+	const least, most = 256 << 10, 8 << 20
+	if !c.section.shard.info.Remote() {
+		return least
+	}
+	return int(min(max(c.source.Keep.Size()/4/format.RemoteConcurrency, least), most))
+}
+
+func (c *copier) copyChunk(ctx context.Context, chunk chunk, progress func(int64)) error {
+	pages := c.pagesOf(chunk)
 	defer pages.close()
 	c.dictionary.clear()
 	c.left = chunk.values
@@ -66,6 +86,10 @@ func (c *copier) copyChunk(ctx context.Context, chunk chunk, progress func(int64
 		err := pages.visit(ctx, c.readPage)
 		if err == nil && c.left == 0 {
 			err = c.rows.endChunk()
+		}
+		if errors.Is(err, errNoStream) {
+			c.wholePages.Store(true)
+			return errNoStream
 		}
 		if err != nil {
 			return c.place(err, row, offset)

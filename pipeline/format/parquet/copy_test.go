@@ -85,6 +85,50 @@ func TestLargeStringsStayInTheFileWhereTheyCan(t *testing.T) {
 	}
 }
 
+func TestPagesLargerThanMemoryAreStreamed(t *testing.T) {
+	noise := make([]byte, 12<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	rows := []photoRow{{Plain: []byte("small"), Coded: []byte("small")}}
+	for half := range slices.Chunk(noise, 4<<20) {
+		photo := slices.Concat(half[:100_000], half[:100_000], half[:2<<20])
+		rows = append(rows, photoRow{photo, photo, [][]byte{photo[1:], []byte("small")}})
+	}
+	// The library's Snappy cannot be streamed, and a dictionary that is copied must be held.
+	memories := map[compress.Codec]int64{
+		&parquet.Uncompressed: 2 << 20, blockSnappy{&parquet.Snappy}: 2 << 20,
+		&parquet.Zstd: 9 << 20, &parquet.Snappy: 64 << 20,
+	}
+	for codec, size := range memories {
+		for version := 1; version <= 2; version++ {
+			w := formattest.NewWorld(t)
+			w.Memory = size
+			w.Restart()
+			d := open(w, rows, parquet.Compression(codec), parquet.DataPageVersion(version),
+				parquet.PageBufferSize(64<<20), parquet.DataPageStatistics(false),
+				parquet.SkipPageBounds("plain"), parquet.SkipPageBounds("coded"), parquet.SkipPageBounds("views"))
+			w.Must(record.Prepare(t.Context(), d, keys("plain", "coded", "views")))
+			want := []string{string(rows[3].Plain), "small", string(rows[1].Plain)}
+			for _, key := range []string{"plain", "coded"} {
+				if !slices.Equal(read(w, d, key, []int64{3, 0, 1}), want) {
+					t.Fatalf("%T, V%d: %s is wrong", codec, version, key)
+				}
+			}
+			if read(w, d, "views", []int64{3})[0] != "["+want[0][1:]+" small]" {
+				t.Fatalf("%T, V%d: the list is wrong", codec, version)
+			}
+		}
+	}
+}
+
+func TestAStreamedPageIsChecked(t *testing.T) {
+	w := formattest.NewWorld(t)
+	content := formattest.Parquet(w, []photoRow{{Plain: make([]byte, 5<<20)}}, parquet.Compression(&parquet.Uncompressed),
+		parquet.DataPageStatistics(false), parquet.SkipPageBounds("plain"))
+	content[len(content)-1<<20] = 1
+	w.Write("a", content)
+	w.Refusal(record.Prepare(t.Context(), w.Open("a"), keys("plain")), "corrupt_file", "checksum")
+}
+
 func TestOnlyWantedColumnsAreCopiedAndOnlyOnce(t *testing.T) {
 	w := formattest.NewWorld(t)
 	d := open(w, mixedRows(600))

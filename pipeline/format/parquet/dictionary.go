@@ -26,7 +26,7 @@ type dictionary struct {
 
 func (c *copier) readDictionary(p *page) error {
 	count := int(p.header.DictionaryPageHeader.V.NumValues)
-	if count < 0 || count > 8*len(p.content) {
+	if count < 0 || count > 8*p.size {
 		return errShortPage
 	}
 	plain, err := c.valuesOf(p, meta.Plain, p.content, count)
@@ -35,36 +35,35 @@ func (c *copier) readDictionary(p *page) error {
 	}
 	d := &c.dictionary
 	if d.width > 0 {
-		if err := c.hold(&c.heldDictionary, max(count, len(p.content))); err != nil {
+		if err := c.hold(&c.heldDictionary, max(count, p.size)); err != nil {
 			return err
 		}
 		d.entries, err = plain.appendNext(d.entries[:0], count)
 		return err
 	}
-	return c.readStringDictionary(p, count)
+	return c.readStringDictionary(p, plain, count)
 }
 
-// readStringDictionary measures the entries first: those that stay in the file take next to nothing.
-func (c *copier) readStringDictionary(p *page, count int) (err error) {
+// readStringDictionary charges as it goes: entries that stay in the file take next to nothing.
+func (c *copier) readStringDictionary(p *page, plain values, count int) (err error) {
 	d := &c.dictionary
-	measured := plainStrings{rest: p.content, site: p.site}
-	size := 0
+	d.clear()
+	if p.site == nil {
+		if err := c.hold(&c.heldDictionary, p.size); err != nil {
+			return err
+		}
+		d.entries = slices.Grow(d.entries, p.size)
+	}
+	d.starts = append(d.starts, 0)
 	for range count {
-		d.entries, err = measured.appendNext(d.entries[:0], 1)
+		d.entries, err = plain.appendNext(d.entries, 1)
 		if err != nil {
 			return err
 		}
-		size += len(d.entries)
-	}
-	if err := c.hold(&c.heldDictionary, size+8*count); err != nil {
-		return err
-	}
-	d.entries = slices.Grow(d.entries[:0], size)
-	d.starts = append(slices.Grow(d.starts[:0], count+1), 0)
-	entries := plainStrings{rest: p.content, site: p.site}
-	for range count {
-		d.entries, _ = entries.appendNext(d.entries, 1) // they have been read once
 		d.starts = append(d.starts, len(d.entries))
+		if err := c.hold(&c.heldDictionary, cap(d.entries)+8*cap(d.starts)); err != nil {
+			return err
+		}
 	}
 	return nil
 }

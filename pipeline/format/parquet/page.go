@@ -14,9 +14,6 @@ import (
 )
 
 const (
-	// Pages are read ahead by this much.
-	localWindow  = 256 << 10
-	remoteWindow = 8 << 20
 	// Old writers put a page's least and greatest values in its header, however long.
 	maxHeaderSize = 64 << 20
 	// inflateSlack lets decoders write in whole vectors.
@@ -32,16 +29,24 @@ type page struct {
 	levels, content []byte
 	// site is set if content's strings can be read in place.
 	site *site
+	// strings stands for all of content after the levels, in a page that is read as a stream.
+	strings *streamedStrings
+	// size is that of all the content.
+	size int
 }
 
 // pageReader gives the pages of a column chunk.
 type pageReader struct {
-	blob  storage.Blob
-	codec meta.CompressionCodec
-	limit limit.Limit
-	room  *room
+	blob   storage.Blob
+	codec  meta.CompressionCodec
+	limits *limit.Set
+	room   *room
 	// inPlace is true for a column whose large values may stay in the file.
-	inPlace bool
+	inPlace, mayStream bool
+	// levelKinds counts the kinds of levels that the column has.
+	levelKinds int
+	// windowSize is how far it reads ahead.
+	windowSize int
 
 	// ahead is the part of window that holds the bytes from offset on.
 	offset, end   int64
@@ -59,8 +64,11 @@ func (r *pageReader) visit(ctx context.Context, use func(*page) error) error {
 	if stored < 0 || inflated < 0 || int64(stored) > r.end-r.offset {
 		return damagef("its header gives it %d bytes, where its column has %d left", stored, r.end-r.offset)
 	}
-	if err := r.limit.Check(int64(max(stored, inflated))); err != nil {
+	if err := r.limits.Page.Check(int64(max(stored, inflated))); err != nil {
 		return err
+	}
+	if r.streams(&p.header) {
+		return r.stream(ctx, &p, use)
 	}
 	if r.codec == meta.Uncompressed {
 		inflated = 0
@@ -75,8 +83,8 @@ func (r *pageReader) visit(ctx context.Context, use func(*page) error) error {
 	if err != nil {
 		return err
 	}
-	if p.header.CRC != 0 && crc32.ChecksumIEEE(body) != uint32(p.header.CRC) {
-		return damage("its checksum does not match")
+	if err := checkSum(&p.header, crc32.ChecksumIEEE(body)); err != nil {
+		return err
 	}
 	if err := r.inflate(&p, body, offset, buffer[stored:][:inflated]); err != nil {
 		return err
@@ -106,11 +114,7 @@ func (r *pageReader) readHeader(ctx context.Context, header *meta.PageHeader) er
 }
 
 func (r *pageReader) readAhead(ctx context.Context) error {
-	size := localWindow
-	if r.blob.Remote() {
-		size = remoteWindow
-	}
-	size = int(min(int64(max(size, 2*len(r.ahead))), r.end-r.offset))
+	size := int(min(int64(max(r.windowSize, 2*len(r.ahead))), r.end-r.offset))
 	if size > len(r.window) {
 		r.close()
 		r.window = memory.Get(size)
@@ -136,18 +140,10 @@ func (r *pageReader) advance(n int) {
 
 // inflate sets the page's content from its body, which lies at offset.
 func (r *pageReader) inflate(p *page, body []byte, offset int64, buffer []byte) error {
-	codec := r.codec
-	levels := 0
-	if p.header.Type == meta.DataPageV2 {
-		v2 := &p.header.DataPageHeaderV2.V
-		levels = int(v2.RepetitionLevelsByteLength) + int(v2.DefinitionLevelsByteLength)
-		if min(v2.RepetitionLevelsByteLength, v2.DefinitionLevelsByteLength) < 0 ||
-			levels > min(len(body), int(p.header.UncompressedPageSize)) {
-			return damage("its levels are longer than it is")
-		}
-		if v2.IsCompressed.Valid && !v2.IsCompressed.V {
-			codec = meta.Uncompressed
-		}
+	codec := r.codecOf(&p.header)
+	levels, err := levelsSize(&p.header)
+	if err != nil {
+		return err
 	}
 	p.levels = body[:levels]
 	p.content = body[levels:]
@@ -162,8 +158,35 @@ func (r *pageReader) inflate(p *page, body []byte, offset int64, buffer []byte) 
 			return damagef("it is not %d bytes compressed with %v", len(p.content), codec)
 		}
 	}
+	p.size = len(p.content)
 	if r.inPlace && (codec == meta.Uncompressed || codec == meta.Snappy) {
-		p.site = &site{offset: offset + int64(levels), size: len(p.content), stored: stored, codec: codec}
+		p.site = &site{offset: offset + int64(levels), size: p.size, stored: stored, codec: codec}
+	}
+	return nil
+}
+
+func (r *pageReader) codecOf(header *meta.PageHeader) meta.CompressionCodec {
+	if compressed := header.DataPageHeaderV2.V.IsCompressed; compressed.Valid && !compressed.V {
+		return meta.Uncompressed
+	}
+	return r.codec
+}
+
+// levelsSize is that of a V2 page's levels, which are never compressed.
+func levelsSize(header *meta.PageHeader) (int, error) {
+	repetition := int(header.DataPageHeaderV2.V.RepetitionLevelsByteLength)
+	definitions := int(header.DataPageHeaderV2.V.DefinitionLevelsByteLength)
+	size := repetition + definitions
+	if min(repetition, definitions) < 0 || size > int(min(header.CompressedPageSize, header.UncompressedPageSize)) {
+		return 0, damage("its levels are longer than it is")
+	}
+	return size, nil
+}
+
+// checkSum passes a page that has none.
+func checkSum(header *meta.PageHeader, sum uint32) error {
+	if header.CRC != 0 && uint32(header.CRC) != sum {
+		return damage("its checksum does not match")
 	}
 	return nil
 }

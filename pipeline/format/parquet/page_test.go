@@ -105,7 +105,7 @@ func FuzzPage(f *testing.F) {
 	f.Fuzz(func(t *testing.T, physical, encoding uint8, count uint16, repetition, definitions, data []byte) {
 		var copied bytes.Buffer
 		c := newTestCopier(meta.Type(physical%8), &copied)
-		p := &page{content: data}
+		p := &page{content: data, size: len(data)}
 		p.header.DictionaryPageHeader.V.NumValues = 2
 		_ = c.readDictionary(p)
 		err := c.readData(p, &hybrid{rest: repetition, width: 2}, &hybrid{rest: definitions, width: 3},

@@ -1,14 +1,10 @@
 package parquet
 
 import (
-	"encoding/binary"
-
 	meta "github.com/parquet-go/parquet-go/format"
 )
 
 const (
-	// Google's Snappy, and so Arrow's, compresses each snappyBlock bytes alone, though the format does not promise it.
-	snappyBlock = 64 << 10
 	// Strings shorter than these cost less to copy than to read in place.
 	smallestInPlace       = 8 << 10
 	smallestSnappyInPlace = snappyBlock / 2
@@ -37,21 +33,27 @@ type site struct {
 	used bool
 }
 
-// locate finds the size bytes that start fromEnd before the content's end. It is false if they are to be copied.
-func (s *site) locate(fromEnd, size int) (reference, bool) {
-	start := s.size - fromEnd
-	if s.codec == meta.Uncompressed {
-		return reference{offset: int(s.offset) + start, stored: size, size: size}, true
-	}
-	if size < smallestSnappyInPlace {
-		return reference{}, false
-	}
-	if s.stored != nil {
+// keeps is true if a string of this size stays in the file. s may be nil.
+func (s *site) keeps(size int) bool {
+	switch {
+	case s == nil || size < smallestInPlace:
+		return false
+	case s.codec == meta.Uncompressed:
+		return true
+	case size < smallestSnappyInPlace:
+		return false
+	case s.stored != nil:
 		s.blocks = snappyBlocks(s.stored)
 		s.stored = nil
 	}
-	if s.blocks == nil {
-		return reference{}, false
+	return s.blocks != nil
+}
+
+// locate finds a string that s keeps, from its place in the content.
+func (s *site) locate(start, size int) reference {
+	s.used = true
+	if s.codec == meta.Uncompressed {
+		return reference{offset: int(s.offset) + start, stored: size, size: size}
 	}
 	first := start / snappyBlock
 	end := (start + size + snappyBlock - 1) / snappyBlock
@@ -61,45 +63,5 @@ func (s *site) locate(fromEnd, size int) (reference, bool) {
 		inflated: min(end*snappyBlock, s.size) - first*snappyBlock,
 		skip:     start - first*snappyBlock,
 		size:     size,
-	}, true
-}
-
-// snappyBlocks divides a stream that has been inflated without error.
-func snappyBlocks(stream []byte) []int {
-	_, at := binary.Uvarint(stream)
-	var blocks []int
-	for at < len(stream) {
-		blocks = append(blocks, at)
-		for filled := 0; filled < snappyBlock && at < len(stream); {
-			stored, length, distance := snappyElement(stream[at:])
-			if distance > filled || filled+length > snappyBlock {
-				return nil
-			}
-			at += stored
-			filled += length
-		}
 	}
-	return append(blocks, at)
-}
-
-// snappyElement gives the next element's size, the length that it adds, and how far back it copies that from.
-func snappyElement(stream []byte) (stored, length, distance int) {
-	const literal, nearCopy, copy16, longestInTag = 0, 1, 2, 60
-	tag := int(stream[0])
-	length = tag>>2 + 1
-	switch tag & 3 {
-	case literal:
-		extra := max(length-longestInTag, 0)
-		if extra > 0 {
-			var stated [4]byte
-			copy(stated[:], stream[1:][:extra])
-			length = int(binary.LittleEndian.Uint32(stated[:])) + 1
-		}
-		return 1 + extra + length, length, 0
-	case nearCopy:
-		return 2, tag>>2&7 + 4, tag>>5<<8 | int(stream[1])
-	case copy16:
-		return 3, length, int(binary.LittleEndian.Uint16(stream[1:]))
-	}
-	return 5, length, int(binary.LittleEndian.Uint32(stream[1:]))
 }

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"batchwell/pipeline/format"
 	"batchwell/pipeline/keep"
 	"batchwell/pipeline/record"
@@ -22,6 +24,7 @@ type source struct {
 	*format.Request
 	memory    *keep.Account
 	room      *room
+	copiers   *semaphore.Weighted
 	copies    *keep.Map[*column, *columnCopy]
 	preparing *keep.Map[string, struct{}]
 
@@ -47,6 +50,7 @@ func newSource(r *format.Request) *source {
 		Request:   r,
 		memory:    account,
 		room:      newRoom(account, r.Keep.Size()/4),
+		copiers:   semaphore.NewWeighted(allCopiers),
 		copies:    keep.NewMap[*column, *columnCopy](r.Keep),
 		preparing: keep.NewMap[string, struct{}](r.Keep),
 		schemas:   map[record.Digest]*schema{},

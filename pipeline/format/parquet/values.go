@@ -48,11 +48,8 @@ func (v *plainStrings) appendNext(dst []byte, n int) ([]byte, error) {
 }
 
 func (v *plainStrings) appendOne(dst, text []byte) []byte {
-	if v.site != nil && len(text) >= smallestInPlace {
-		if found, ok := v.site.locate(len(text)+len(v.rest), len(text)); ok {
-			v.site.used = true
-			return appendReference(dst, found)
-		}
+	if v.site.keeps(len(text)) {
+		return appendReference(dst, v.site.locate(v.site.size-len(v.rest)-len(text), len(text)))
 	}
 	return appendString(dst, text)
 }
@@ -98,6 +95,8 @@ func (c *copier) valuesOf(p *page, encoding meta.Encoding, data []byte, count in
 	isDelta := encoding == meta.DeltaBinaryPacked || encoding == meta.DeltaLengthByteArray ||
 		encoding == meta.DeltaByteArray
 	switch {
+	case p.strings != nil:
+		return p.strings, nil
 	case len(data) == 0:
 		// A page of nulls may have nothing, not even its encoding's header.
 		return &fixedValues{width: 1}, nil
