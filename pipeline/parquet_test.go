@@ -34,7 +34,7 @@ func TestHuggingFaceParquetWorksWithFilesAlone(t *testing.T) {
 	w.write("set/README.md", []byte("# Notes\n"))
 	w.expect(`{"files": "set"}`, "image=[[[[1 1 1]]] [[[2 2 2]]]] lengths=[[1 1] [1 1]] label=[1 -1]")
 	w.expect(`{"files": "set", "features": {"label": {"dtype": "int64"}}}`, "label=[1 -1]")
-	w.expect(`{"files": "set", "features": {"label": {}}}`, "label=[1 -1]")
+	w.expect(`{"files": "set", "features": {"label": {"default": -1}}}`, "label=[1 -1]")
 	w.expect(`{"files": "set", "features": {"label": {"vocabulary": ["ant", "zebra"], "default": 9}}}`, "label=[0 9]")
 	w.write("named/c.png", greyPNG([]byte{3}))
 	writeParquet(w, "named/train.parquet", []row{{image{nil, "c.png"}, 0}}, classes)
@@ -56,7 +56,7 @@ func TestParquetStreamsAreTheSameOnAReplicaThatHasCopiedNothing(t *testing.T) {
 	}
 	const text = `{"files": "*.parquet", "split": [0, 0.8], "split_by": "user", "where": "size(tokens) > 1",
 		"features": {"tokens": {"shape": [-1]}}, "batch": {"size": 16, "mode": "bucketed", "by": "tokens"}}`
-	params := order.Params{Shuffle: true, Seed: 5}
+	params := order.Params{Shuffle: new(true), Seed: new(int64(5))}
 	w.digest(`{"files": "*.parquet"}`, order.Params{})
 	if w.digest(text, params) != w.with().digest(text, params) {
 		t.Error("the replica gave other batches or cursors")

@@ -122,8 +122,8 @@ func TestPagesLargerThanMemoryAreStreamed(t *testing.T) {
 
 func TestAStreamedPageIsChecked(t *testing.T) {
 	w := formattest.NewWorld(t)
-	content := formattest.Parquet(w, []photoRow{{Plain: make([]byte, 5<<20)}}, parquet.Compression(&parquet.Uncompressed),
-		parquet.DataPageStatistics(false), parquet.SkipPageBounds("plain"))
+	content := formattest.Parquet(w, []photoRow{{Plain: make([]byte, 5<<20)}},
+		parquet.Compression(&parquet.Uncompressed), parquet.DataPageStatistics(false), parquet.SkipPageBounds("plain"))
 	content[len(content)-1<<20] = 1
 	w.Write("a", content)
 	w.Refusal(record.Prepare(t.Context(), w.Open("a"), keys("plain")), "corrupt_file", "checksum")

@@ -16,7 +16,8 @@ import (
 )
 
 func withFooter(footer []byte) []byte {
-	return slices.Concat([]byte("PAR1\x15"), footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte("PAR1"))
+	length := binary.LittleEndian.AppendUint32(nil, uint32(len(footer)))
+	return slices.Concat([]byte("PAR1\x15"), footer, length, []byte("PAR1"))
 }
 
 func TestBadFilesAreNamed(t *testing.T) {

@@ -102,7 +102,8 @@ func agree(name string, f, other *shard, l, otherLeaf *leaf) error {
 	case slices.Equal(l.classes, otherLeaf.classes):
 		return nil
 	}
-	return fault.New(fault.BadData, "schema_mismatch", "the files' schemas disagree: the column %s %s in %s, but %s in %s",
+	return fault.New(fault.BadData, "schema_mismatch",
+		"the files' schemas disagree: the column %s %s in %s, but %s in %s",
 		fault.Quote(name), holding(l), fault.Quote(f.info.Path), holding(otherLeaf), fault.Quote(other.info.Path)).
 		WithHint(`narrow "files" to those of one schema, write them again with one, ` +
 			`or give "features" that leave this column out`).

@@ -72,7 +72,8 @@ func (s *source) notParquet(ctx context.Context, f *shard, head []byte) error {
 		return err
 	}
 	if compression != "" {
-		return fault.New(fault.BadData, "wrong_format", "the Parquet file is compressed as a whole, with %s", compression).
+		return fault.New(fault.BadData, "wrong_format",
+			"the Parquet file is compressed as a whole, with %s", compression).
 			WithHint("unpack it; Parquet compresses its pages itself")
 	}
 	return fault.New(fault.BadData, "corrupt_file", "a Parquet file starts with %q, but this starts with %s",

@@ -28,7 +28,8 @@ func (s *schema) findImages() {
 			content, path = path, content
 		}
 		name, ok := strings.CutSuffix(content.name, ".bytes")
-		if !ok || path.name != name+".path" || !content.holdsStrings() || !path.holdsStrings() || s.byName[name] != nil {
+		paired := ok && path.name == name+".path"
+		if !paired || !content.holdsStrings() || !path.holdsStrings() || s.byName[name] != nil {
 			continue
 		}
 		content.path = path

@@ -96,10 +96,11 @@ func TestARowRunsOnAcrossPages(t *testing.T) {
 // FuzzPage demands that the cells of any page that is accepted parse to their ends.
 func FuzzPage(f *testing.F) {
 	deltas, _ := new(delta.ByteArrayEncoding).EncodeByteArray(nil, []byte("abcabd"), []uint32{0, 3, 6})
+	plain := []byte("\x01\x00\x00\x00a\x01\x00\x00\x00b123456")
 	for physical := range uint8(8) {
 		for encoding := range uint8(10) {
 			f.Add(physical, encoding, uint16(2), []byte{4, 0}, []byte{4, 5}, deltas)
-			f.Add(physical, encoding, uint16(2), []byte{3, 8, 0}, []byte{4, 5}, []byte("\x01\x00\x00\x00a\x01\x00\x00\x00b123456"))
+			f.Add(physical, encoding, uint16(2), []byte{3, 8, 0}, []byte{4, 5}, plain)
 		}
 	}
 	f.Fuzz(func(t *testing.T, physical, encoding uint8, count uint16, repetition, definitions, data []byte) {

@@ -145,7 +145,8 @@ func TestEveryCodecAndPageVersionReadsInAnyOrder(t *testing.T) {
 	rows := mixedRows(1300)
 	inOrder := formattest.UpTo(int64(len(rows)))
 	shuffled := formattest.UpTo(int64(len(rows)))
-	rand.New(rand.NewPCG(3, 4)).Shuffle(len(rows), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
+	random := rand.New(rand.NewPCG(3, 4))
+	random.Shuffle(len(rows), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
 	codecs := []compress.Codec{
 		&parquet.Uncompressed, &parquet.Snappy, &parquet.Gzip, &parquet.Brotli, &parquet.Zstd, &parquet.Lz4Raw,
 	}
@@ -186,8 +187,8 @@ func TestLogicalTypes(t *testing.T) {
 		{127, 1, 2, 10, 0, [16]byte{7: 1}, 1500, 1999, deprecated.Int96{2000, 0, 2440588}, 20_000},
 	})
 	expect(w, d, "small", "-128|127", "u32", "4294967295|1", "u64", "18446744073709551615|2", "cents", "-12.34|0.1",
-		"whole", "9007199254740993|0", "wide", "-0.001|1.844674407370955e+16", "millis", "-1000|1500000", "nanos", "-1|1",
-		"old", fmt.Sprint(-24*time.Hour.Microseconds(), "|2"), "day", "-1|20000")
+		"whole", "9007199254740993|0", "wide", "-0.001|1.844674407370955e+16", "millis", "-1000|1500000",
+		"nanos", "-1|1", "old", fmt.Sprint(-24*time.Hour.Microseconds(), "|2"), "day", "-1|20000")
 }
 
 func TestPathsLeadIntoStructsAndMaps(t *testing.T) {
@@ -244,8 +245,11 @@ func TestHuggingFaceImagesAndClasses(t *testing.T) {
 		"label": {"names": ["zebra", "ant"], "_type": "ClassLabel"},
 		"objects": {"feature": {"kind": {"names": ["b", "a"], "_type": "ClassLabel"}}, "_type": "Sequence"}}}}`
 	w := formattest.NewWorld(t)
-	d := open(w, []row{{Image: image{[]byte("pixels"), new("a.jpg")}, Label: 1}, {Image: image{nil, new("b.jpg")}, Label: -1}},
-		parquet.KeyValueMetadata("huggingface", features))
+	rows := []row{
+		{Image: image{[]byte("pixels"), new("a.jpg")}, Label: 1},
+		{Image: image{nil, new("b.jpg")}, Label: -1},
+	}
+	d := open(w, rows, parquet.KeyValueMetadata("huggingface", features))
 	expect(w, d, "image", "pixels|b.jpg", "image.bytes", "pixels|-", "image.path", "a.jpg|b.jpg", "label", "1|-1")
 	var got string
 	for _, field := range d.Schema().Fields {

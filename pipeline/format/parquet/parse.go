@@ -78,7 +78,7 @@ func (l *loader) convertNumbers(p cellParser, c *column, v *record.Value) (err e
 	for i := range p.elements {
 		stored, _ := p.next(of.width)
 		if len(stored) > maxDecimalSize {
-			return fault.Content("bad_value", "%v has a decimal of %d bytes, which is more than 256 bits", of, len(stored)).
+			return fault.Content("bad_value", "%v has a decimal of %d bytes, over 256 bits", of, len(stored)).
 				WithHint(`cast the column to float64 or string, or set "on_error": "skip"`)
 		}
 		fits = of.convert(v.Data[i*size:], stored) && fits

@@ -100,7 +100,7 @@ func (c *copier) valuesOf(p *page, encoding meta.Encoding, data []byte, count in
 	case len(data) == 0:
 		// A page of nulls may have nothing, not even its encoding's header.
 		return &fixedValues{width: 1}, nil
-	case encoding == meta.PlainDictionary || encoding == meta.RLEDictionary:
+	case encoding == meta.RLEDictionary, encoding == meta.PlainDictionary: //nolint:staticcheck // old files have it
 		return c.dictionary.valuesOf(data)
 	case encoding == meta.Plain && t.physical == meta.Boolean:
 		return &bitValues{packedRun(data, 1)}, nil
