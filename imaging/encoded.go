@@ -19,7 +19,7 @@ const (
 	rgba      colourType = "rgba"
 )
 
-// encodedImage is an encoded image whose header has been read.
+// encodedImage is an image's bytes, and what their header says.
 type encodedImage struct {
 	data    []byte
 	format  *format

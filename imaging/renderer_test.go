@@ -211,7 +211,8 @@ func TestFastDecodeLeavesTheResizeTwofold(t *testing.T) {
 
 func TestCacheKeyCoversThePreparedPixelsOnly(t *testing.T) {
 	key := func(change func(*Options)) string {
-		o := Options{Channels: 3, Transforms: []transform.Transform{&transform.Resize{ShortSide: []int{256}}, flip(0.5)}}
+		shrink := &transform.Resize{ShortSide: []int{256}}
+		o := Options{Channels: 3, Transforms: []transform.Transform{shrink, flip(0.5)}}
 		change(&o)
 		return NewRecipe(o).CacheKey()
 	}

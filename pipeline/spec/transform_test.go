@@ -26,7 +26,8 @@ func TestCompletedTransformsKeepTheirJSON(t *testing.T) {
 		`{"random_flip": {}}`: `{"random_flip":{"p":0.5,"axis":"horizontal"}}`,
 
 		`{"resize": {"short_side": [4, 8], "max_size": 9}}`: `{"resize":{"short_side":[4,8],"max_size":9}}`,
-		`{"scale_jitter": {"width": 2, "height": 1}}`:       `{"scale_jitter":{"height":1,"width":2,"scale_range":[0.1,2]}}`,
+
+		`{"scale_jitter": {"width": 2, "height": 1}}`: `{"scale_jitter":{"height":1,"width":2,"scale_range":[0.1,2]}}`,
 
 		`{"pad": {"padding": 4}}`:               `{"pad":{"padding":4,"fill":0}}`,
 		`{"grayscale": {}}`:                     `{"grayscale":{"p":1}}`,
@@ -36,7 +37,8 @@ func TestCompletedTransformsKeepTheirJSON(t *testing.T) {
 		`{"trivial_augment": {"fill": 128}}`:    `{"trivial_augment":{"p":1,"fill":128}}`,
 
 		`{"color_jitter": {"contrast": 2, "hue": 0.1}}`: `{"color_jitter":{"p":1,"contrast":[0,3],"hue":[-0.1,0.1]}}`,
-		`{"random_erasing": {}}`:                        `{"random_erasing":{"p":0.5,"scale":[0.02,0.33],"ratio":[0.3,3.3],"value":0}}`,
+
+		`{"random_erasing": {}}`: `{"random_erasing":{"p":0.5,"scale":[0.02,0.33],"ratio":[0.3,3.3],"value":0}}`,
 		`{"random_affine": {"shear": 5}}`: `{"random_affine":{"p":1,"degrees":[0,0],"translate":[0,0],` +
 			`"scale":[1,1],"shear":[-5,5,0,0],"fill":0}}`,
 	} {
