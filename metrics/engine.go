@@ -57,7 +57,8 @@ func (u CacheUse) collect(out chan<- prometheus.Metric, id string) {
 		desc := prometheus.NewDesc(name, help, []string{"dataset"}, nil)
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, id)
 	}
-	emit("batchwell_dataset_cached_ratio", "Share of a dataset's images that it has put or found in the cache.", u.Share)
+	emit("batchwell_dataset_cached_ratio", "Share of a dataset's images that it has put or found in the cache.",
+		u.Share)
 	emit("batchwell_dataset_cached_bytes", "Size of a dataset's images in the cache.", float64(u.Bytes))
 	emit("batchwell_dataset_cache_needed_bytes", "Cache size that would hold all of a dataset.", float64(u.NeededBytes))
 	emit("batchwell_dataset_cache_pixel_bytes", "Cache size that would hold all of a dataset as pixels.",

@@ -71,7 +71,7 @@ func checkUnpacking(t *rapid.T, data []byte) {
 	for _, region := range []image.Rectangle{all, drawRegion(t, all.Max), drawRegion(t, all.Max)} {
 		for _, path := range []cpu.Path{cpu.Portable, cpu.Best} {
 			withKernels(path, func() {
-				got, _, err := h.decodeCovering(packed, region, shrink)
+				got, err := h.decodeCovering(packed, region, shrink)
 				want := cut(whole, all, region, h.Components)
 				if err != nil || !bytes.Equal(cut(got.Pix, got.Rect, region, h.Components), want) {
 					t.Fatalf("%v: region %v of %v differs from the plain decode (error %v)", path, region, all, err)
@@ -145,7 +145,7 @@ func unpackAnyhow(packed []byte, region image.Rectangle, shrink int) {
 	region = region.Intersect(image.Rectangle{Max: h.ShrunkSize(shrink)})
 	for _, path := range []cpu.Path{cpu.Portable, cpu.Best} {
 		if !region.Empty() {
-			withKernels(path, func() { _, _, _ = h.decodeCovering(packed, region, shrink) })
+			withKernels(path, func() { _, _ = h.decodeCovering(packed, region, shrink) })
 		}
 	}
 }
@@ -154,7 +154,7 @@ func TestDamagedCoefficientsNeverCrash(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		packed := packAll(drawFile(t))
 		h, _ := readPacked(packed)
-		if _, _, err := h.decodeCovering(packed, image.Rectangle{Max: h.Size}, 1); err != nil {
+		if _, err := h.decodeCovering(packed, image.Rectangle{Max: h.Size}, 1); err != nil {
 			t.Fatal(err)
 		}
 		for range 20 {

@@ -88,8 +88,8 @@ func unpacksAlike(data, packed []byte) bool {
 	for _, shrink := range []int{1, 2, 4, 8} {
 		for _, region := range regions {
 			region = image.Rectangle{Min: region.Min.Div(shrink), Max: region.Max.Div(shrink)}
-			want, _, plainErr := plain.decodeCovering(data, region, shrink)
-			got, _, err := unpacked.decodeCovering(packed, region, shrink)
+			want, plainErr := plain.decodeCovering(data, region, shrink)
+			got, err := unpacked.decodeCovering(packed, region, shrink)
 			if plainErr != nil || err != nil || !bytes.Equal(got.Pix, want.Pix) {
 				return false
 			}
@@ -99,11 +99,11 @@ func unpacksAlike(data, packed []byte) bool {
 }
 
 // decodeCovering decodes a region and its margin into new memory.
-func (h *Header) decodeCovering(data []byte, region image.Rectangle, shrink int) (t Target, warnings int, err error) {
+func (h *Header) decodeCovering(data []byte, region image.Rectangle, shrink int) (t Target, err error) {
 	t = Target{Channels: h.Components, Rect: h.Covering(region, shrink), Shrink: shrink}
 	t.Stride = t.Rect.Dx() * t.Channels
 	t.Pix = make([]byte, t.Stride*t.Rect.Dy())
 	t.Spare = make([]byte, h.SpareBytes())
-	warnings, err = h.Decode(t, data)
-	return t, warnings, err
+	_, err = h.Decode(t, data)
+	return t, err
 }
