@@ -33,7 +33,7 @@ print(json.dumps([took, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, labe
 def _shape(random: np.random.Generator) -> str:
     """All of an annotation but its ids. As in COCO, one in a hundred is a crowd with run lengths."""
     crowd = random.random() < 0.01
-    polygon = random.uniform(0, 480, 2 * random.integers(4, 43)).round(2).tolist()
+    polygon = random.uniform(0, 480, 2 * random.integers(4, 35)).round(2).tolist()
     runs = {"counts": random.integers(400, size=700).tolist(), "size": [480, 640]}
     fields = {
         "segmentation": runs if crowd else [polygon],

@@ -33,7 +33,8 @@ optimizer = torch.optim.AdamW(model.parameters(), lr=1e-4)
 for batch in loader:
     # Each record has the keys that torchvision asks of a target: boxes, labels and masks.
     targets = batch.unpad()
-    loss = sum(model([target["image"] for target in targets], targets).values())
+    losses = model([target["image"] for target in targets], targets)
+    loss = torch.stack(list(losses.values())).sum()
     optimizer.zero_grad()
     loss.backward()
     optimizer.step()

@@ -15,7 +15,8 @@ def write(folder: Path) -> None:
     random = np.random.default_rng(0)
     for name in ("annotations", "train", "yolo/images", "yolo/labels", "voc"):
         (folder / name).mkdir(parents=True)
-    images, annotations = [], []
+    images = []
+    annotations: list[dict[str, Any]] = []
     for n in range(40):
         width, height = random.integers(8, 120, 2).tolist()
         _photo(folder / "train" / f"{n}.jpg", width, height, turned=n % 4 == 1)

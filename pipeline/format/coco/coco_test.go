@@ -13,7 +13,8 @@ import (
 
 const (
 	images = `"images": [{"id": 5, "file_name": "a.jpg", "width": 2, "height": 4}, {"id": "x", "file_name": "b.jpg"}]`
-	first  = `{"id": 1, "image_id": 5, "category_id": 3, "segmentation": [[1, 2]], "bbox": [0, 1, 1.5, 2], "iscrowd": 0}`
+	first  = `{"id": 1, "image_id": 5, "category_id": 3, "segmentation": [[1, 2]], "bbox": [0, 1, 1.5, 2],
+		"iscrowd": 0}`
 	second = `{"id": 2, "segmentation": {"counts": "1"}, "image_id": 5.0, "category_id": 1.0, "bbox": [1, 1, 1, 1],
 		"iscrowd": 1, "attributes": {"hidden": true}}`
 	categories = `"categories": [{"id": 3, "name": "cat"}, {"id": 1, "name": "dog"}]`
