@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from .caching import CACHING
 from .filtered import FILTERED
+from .lines import JSON_LINES
 from .model import CORES, Contender, Setting, Workload
 from .packing import PACKING
 from .parquet import PARQUET
@@ -130,6 +131,7 @@ WIDE = (
     _beside("csv-4096", "CSV, batches of 4,096", Table(batch=4096), _TF_DATA),
     *PACKING,
     *PARQUET,
+    JSON_LINES,
     _json("photos", "Photos", Images()),
     _json("tokens", "Token lists", Tokens()),
     _json("csv", "CSV", Table()),

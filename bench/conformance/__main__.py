@@ -19,6 +19,7 @@ from . import (
     draws,
     examples,
     followers,
+    lines,
     migration,
     parquet,
     parquet_samples,
@@ -64,6 +65,8 @@ def _compare(session: Session, files: list[Path]) -> None:
             tables.compare(session, path)
         elif parquet.is_parquet(path):
             parquet.compare(session, path)
+        elif objects := lines.read(path):
+            lines.compare(session, path, objects)
         elif pixels.is_image(path.read_bytes()):
             session.expect_records(path, 1)
             albums[path.parent].append(path)
@@ -84,6 +87,7 @@ def main() -> int:
         samples.write(generated)
         parquet_samples.write(generated / "parquet")
         detection_samples.write(generated / "detection")
+        lines.write(generated / "lines")
         paths = [generated, *args.paths]
         roots = sorted({path if path.is_dir() else path.parent for path in [*paths, *(args.resnet or [])]})
         with serve("--cache-size=0", *(f"--data=data{n}={root}" for n, root in enumerate(roots))) as server:
@@ -93,6 +97,7 @@ def main() -> int:
             draws.compare(session, generated / "draws")
             categories.compare(session, generated)
             followers.compare(session, generated / "detection/annotations/instances_train.json")
+            lines.compare_tokens(session, generated / "tokens")
             migration.compare(session.ledger)
             notes = []
             if args.resnet:

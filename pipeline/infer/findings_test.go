@@ -70,6 +70,9 @@ func TestJSONFieldsThatNoFeatureFitsAreLeftOut(t *testing.T) {
 	w.expect("d", "{both.a:{dtype:int64,default:-1},x:{dtype:int64},x.1:{dtype:int64}}",
 		"an object in some records", "different lengths", "too deeply", "both lists and single values", "lacks some")
 
+	w.text("nul.jsonl", `{"text": "a\u0000"}`)
+	w.expect("nul.jsonl", "{text:{dtype:string}}")
+
 	var wide, keyed []string
 	for n := range 2 * maxPaths {
 		wide = append(wide, fmt.Sprintf(`"p%d": 0`, n))

@@ -152,6 +152,9 @@ func (t *tally) dtype(field record.Field) tensor.DType {
 		return tensor.String
 	case t.Arrays.areAll(t):
 		return t.Arrays.DType
+	case dtype == tensor.Bytes && t.Traits.has(inDocument) && !t.Marked.Traits.has(notUTF8):
+		// A document's strings are text, whatever control characters they hold.
+		return tensor.String
 	}
 	return dtype
 }

@@ -78,11 +78,11 @@ func TestPathsAreListedOnceAndBounded(t *testing.T) {
 	if err := d.Parse([]byte(text), new(limit.Defaults())); err != nil {
 		t.Fatal(err)
 	}
-	want := []Path{{"id", 1}, {"n", 1}, {"o.b", 2}, {"o.c.d", 3}, {"o.e", 2}}
-	if !slices.Equal(d.Paths(9, nil), want) || !slices.Equal(d.Paths(1, nil), want[:3]) {
+	want := []Path{{"id", 1}, {"none", 1}, {"n", 1}, {"o.b", 2}, {"o.c.d", 3}, {"o.e", 2}}
+	if !slices.Equal(d.Paths(9, nil), want) || !slices.Equal(d.Paths(1, nil), want[:4]) {
 		t.Error(d.Paths(9, nil), d.Paths(1, nil))
 	}
-	if got := d.Paths(9, []string{"d"}); got[3] != (Path{"o.c", 2}) {
+	if got := d.Paths(9, []string{"d"}); got[4] != (Path{"o.c", 2}) {
 		t.Error(got)
 	}
 }

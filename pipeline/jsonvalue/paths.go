@@ -16,10 +16,10 @@ type Path struct {
 }
 
 // Paths lists, in the text's order, the paths that end in something other than objects, but no more than most
-// of those with several keys. A null outside any list is left out. An object with just the leaf keys is not entered.
+// of those with several keys. An object with just the leaf keys is not entered.
 func (d *Document) Paths(most int, leafKeys []string) []Path {
 	list := pathList{room: most, leafKeys: leafKeys, seen: map[string]bool{}}
-	list.visit(d.root, Path{}, false)
+	list.visit(d.root, Path{})
 	return list.paths
 }
 
@@ -30,18 +30,18 @@ type pathList struct {
 	leafKeys []string
 }
 
-func (l *pathList) visit(value []byte, path Path, inList bool) {
+func (l *pathList) visit(value []byte, path Path) {
 	switch {
 	case l.room == 0 && path.Depth > 1:
 	case isObject(value) && (path.Depth == 0 || !hasOnly(value, l.leafKeys)):
 		for _, m := range appendMembers(nil, value) {
-			l.visit(m.value, path.child(m.key), inList)
+			l.visit(m.value, path.child(m.key))
 		}
 	case isList(value) && bytes.IndexByte(value, '{') >= 0:
 		for item, rest := next(value[1:]); item != nil; item, rest = next(rest) {
-			l.visit(item, path, true)
+			l.visit(item, path)
 		}
-	case path.Depth > 0 && !l.seen[path.Name] && (inList || !isNull(value)):
+	case path.Depth > 0 && !l.seen[path.Name]:
 		l.seen[path.Name] = true
 		l.paths = append(l.paths, path)
 		if path.Depth > 1 {
