@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/stream"
 )
@@ -20,6 +21,13 @@ type survey struct {
 // surveyOf tallies every record: in the order of readings, or with none by the names of all keys that it has.
 func surveyOf(ctx context.Context, in Input, readings []reading) (*survey, error) {
 	return stored(in, "survey", readings, func() (*survey, error) {
+		var keys []spec.Key
+		for _, r := range readings {
+			keys = append(keys, r.Key)
+		}
+		if err := record.Prepare(ctx, in.Data, keys); err != nil {
+			return nil, err
+		}
 		var surveyors []*surveyor
 		err := in.Scanner.Run(ctx, in.Data, func(scope stream.Scope) (stream.Visitor, error) {
 			s, err := newSurveyor(ctx, in, scope, readings)

@@ -20,13 +20,27 @@ import (
 
 func TestIntegerListsAreExact(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		number := rapid.OneOf(rapid.Int64Range(-200, 60_000), rapid.Int64Range(9_999_990, 10_000_010), rapid.Int64())
-		want := rapid.SliceOfN(number, 1, 40).Draw(t, "integers")
+		numbers := rapid.SampledFrom([]*rapid.Generator[int64]{
+			rapid.Int64Range(0, 60_000), rapid.Int64Range(-100, 200_000), rapid.Int64Range(0, 2e9), rapid.Int64(),
+		}).Draw(t, "range")
+		want := rapid.SliceOfN(numbers, 20, 60).Draw(t, "integers")
 		comma := rapid.SampledFrom([]string{",", ", ", " , ", ",\n  "}).Draw(t, "comma")
-		var v record.Value
-		list := strings.ReplaceAll(fmt.Sprint(want), " ", comma)
-		if !setIntegerList(&v, []byte(list)) || !bytes.Equal(v.Data, tensor.BytesOf(want)) {
-			t.Fatalf("%s gave %v", list, tensor.View[int64](v.Data))
+		items := strings.Fields(strings.Trim(fmt.Sprint(want), "[]"))
+		lookUp := func() (v record.Value) {
+			var d Document
+			text := []byte("[" + strings.Join(items, comma) + "]")
+			if d.Parse(text, new(limit.Defaults())) != nil || d.Lookup("", &v, memory.Heap{}) != nil {
+				t.Fatalf("%s was refused", text)
+			}
+			return v
+		}
+		if v := lookUp(); !bytes.Equal(v.Data, tensor.BytesOf(want)) {
+			t.Fatalf("got %s", show(&v))
+		}
+		at := rapid.IntRange(0, len(items)-1).Draw(t, "place")
+		items[at] = rapid.SampledFrom([]string{"1.5", "2e1", `"3, 4"`, "true"}).Draw(t, "other")
+		if v := lookUp(); v.Kind == record.Numbers && v.DType == tensor.Int64 {
+			t.Fatalf("%s among integers gave %s", items[at], show(&v))
 		}
 	})
 }
@@ -64,7 +78,8 @@ func agrees(v *record.Value, i int, want any) bool {
 
 func FuzzAgainstTheStandardLibrary(f *testing.F) {
 	for _, seed := range []string{
-		`{"a": [12345, -100, 7, 123456789, 0, 1,2,3,4,5]}`, `{"b": "\\", "a": ["\"]", "\ud83d\ude00\ud83d"], "c": {}}`,
+		`{"a": [12345, -100, 7, 123456789, 0, 1,2,3,4,5, 66, 777, 8888, 99999, 1234567, 12345678, 1, 2, 3, 4, 5]}`,
+		`{"b": "\\", "a": ["\"]", "\ud83d\ude00\ud83d"], "c": {}}`,
 		`{"a": 1, "\u0061": [[1.5e3, -0.0], [1E400, 0.1234567890123456789]]}`, `{"a": [true, "x", {"a": 1}, 2]} `,
 	} {
 		f.Add([]byte(seed))
