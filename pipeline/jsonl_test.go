@@ -97,7 +97,8 @@ func TestWindowsAndLinesAreTheSameFromAStore(t *testing.T) {
 func TestTokensAreWindows(t *testing.T) {
 	w := newWorld(t)
 	w.write("d", []byte{1, 0, 2, 0, 255, 255, 4, 0, 5, 0, 6, 0})
-	w.expect(`{"files": "d", "tokens": {"dtype": "uint16", "length": 3, "stride": 2}}`, "tokens=[[1 2 65535] [65535 4 5]]")
+	w.expect(`{"files": "d", "tokens": {"dtype": "uint16", "length": 3, "stride": 2}}`,
+		"tokens=[[1 2 65535] [65535 4 5]]")
 	w.expect(`{"files": "d", "format": "tokens", "tokens": {"dtype": "uint16", "length": 3},
 		"features": {"x": {"from": "tokens", "dtype": "int32", "shape": [3]}}}`, "x=[[1 2 65535] [4 5 6]]")
 	w.refuse(`{"files": "d", "format": "tokens"}`, "invalid_spec", `"tokens": {`)

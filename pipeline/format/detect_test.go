@@ -181,7 +181,8 @@ func TestAFolderOfArrowOrAudioIsRefusedByName(t *testing.T) {
 
 func TestZstdWrapsAnyRows(t *testing.T) {
 	w := formattest.NewWorld(t)
-	frames := append(formattest.WithZstd(formattest.Numbered(0, 2, 9)), formattest.WithZstd(formattest.Numbered(2, 1, 0))...)
+	frames := append(formattest.WithZstd(formattest.Numbered(0, 2, 9)),
+		formattest.WithZstd(formattest.Numbered(2, 1, 0))...)
 	w.Write("set/a.tfrecord.zst", frames)
 	w.Write("set/notes.txt.zst", formattest.WithZstd([]byte("notes\n")))
 	w.Write("table", formattest.WithZstd([]byte("x,y\n1,2\n")))

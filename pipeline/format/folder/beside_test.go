@@ -12,7 +12,8 @@ import (
 func TestMasksArePairedByName(t *testing.T) {
 	for _, c := range []struct{ names, pattern, want, warning string }{
 		{"d/images/1.jpg d/masks/1.png d/masks/1.jpg", "d", "d/images/1.jpg d/masks/1.png", ""},
-		{"d/Images/a/1.jpg d/Masks/a/1_mask.png d/views/1.png", "d", "d/Images/a/1.jpg d/Masks/a/1_mask.png", "views/1"},
+		{"d/Images/a/1.jpg d/Masks/a/1_mask.png d/views/1.png", "d", "d/Images/a/1.jpg d/Masks/a/1_mask.png",
+			"views/1"},
 		{"train_images/1.jpg train_masks/1.gif", ".", "train_images/1.jpg train_masks/1.gif", ""},
 		{"images/val/1.jpg labels/val/1.png", "images/val/*.jpg", "images/val/1.jpg labels/val/1.png", "every image"},
 		{"d/img/1.png d/img/2.png d/img/3.png d/mask/1.png d/mask/3.png", "d",
@@ -67,7 +68,8 @@ func TestEachMetadataFileNamesImagesFromItsOwnFolder(t *testing.T) {
 	const want = `d/a/1.png d/a/edges/1.png cat d/a/1.png a d/b/1.png - dog d/b/1.png b` +
 		`["edge" "image" "source_file_name" "label"]`
 	about := d.Describe()
-	if got != want || about.Misread == "" || len(about.Warnings) != 1 || !strings.HasSuffix(about.Warnings[0], `: "d/b/2.png"`) {
+	if got != want || about.Misread == "" || len(about.Warnings) != 1 ||
+		!strings.HasSuffix(about.Warnings[0], `: "d/b/2.png"`) {
 		t.Errorf("%s\n%+v", got, about)
 	}
 }

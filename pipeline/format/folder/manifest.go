@@ -66,7 +66,8 @@ func (h *home) find(ctx context.Context, image, name *record.Value) (err error) 
 	case name.Size() == 0:
 		image.Kind = record.Missing
 	default:
-		err = fault.Content("wrong_type", "expected the name of one image in the metadata, and found a number or a list").
+		err = fault.Content("wrong_type",
+			"expected the name of one image in the metadata, and found a number or a list").
 			WithHint("write the image's path from the metadata's folder, as a string")
 	}
 	return err

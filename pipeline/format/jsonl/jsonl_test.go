@@ -30,7 +30,8 @@ func TestEveryLayoutGivesTheSameRecords(t *testing.T) {
 		"indented": "\ufeff[\r\n" + strings.ReplaceAll(strings.Replace(plain, "\n", ",\n", 2), "{", "{\n ") + "]\n",
 		"printed":  strings.ReplaceAll(plain, "{", "{\n  "),
 	} {
-		for i, file := range [][]byte{[]byte(text), formattest.WithGzip([]byte(text)), formattest.WithZstd([]byte(text))} {
+		for i, file := range [][]byte{[]byte(text), formattest.WithGzip([]byte(text)),
+			formattest.WithZstd([]byte(text))} {
 			name := fmt.Sprint(name, i)
 			w.Write(name, file)
 			for range 2 {
