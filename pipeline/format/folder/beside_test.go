@@ -16,8 +16,8 @@ func TestMasksArePairedByName(t *testing.T) {
 			"views/1"},
 		{"train_images/1.jpg train_masks/1.gif", ".", "train_images/1.jpg train_masks/1.gif", ""},
 		{"images/val/1.jpg labels/val/1.png", "images/val/*.jpg", "images/val/1.jpg labels/val/1.png", "every image"},
-		{"d/img/1.png d/img/2.png d/img/3.png d/mask/1.png d/mask/3.png", "d",
-			"d/img/1.png d/mask/1.png d/img/2.png - d/img/3.png d/mask/3.png", ""},
+		{"d/img/1.png d/img/2.png d/img/3.png d/mask/1.png", "d",
+			"d/img/1.png d/mask/1.png d/img/2.png - d/img/3.png -", ""},
 	} {
 		w := worldOf(t, c.names)
 		d := w.Open(c.pattern)
@@ -37,8 +37,10 @@ func TestMasksArePairedByName(t *testing.T) {
 
 func TestClassesMayBeNamedAsMasksAre(t *testing.T) {
 	for _, names := range []string{"d/mask/1.png d/no_mask/1.png", "d/images/1.png d/masks/2.png"} {
-		if d := worldOf(t, names).Open("d"); d.Len() != 2 || d.Describe().Misread != "" {
-			t.Errorf("%s: %d records", names, d.Len())
+		d := worldOf(t, names).Open("d")
+		about := d.Describe()
+		if d.Len() != 2 || about.Misread != "" || len(about.Warnings) != strings.Count(names, "images") {
+			t.Errorf("%s: %d records, %+v", names, d.Len(), about)
 		}
 	}
 }

@@ -86,6 +86,10 @@ func openClasses(ctx context.Context, r *format.Request, runs []listing.Run, cou
 	if err != nil {
 		return nil, err
 	}
+	if unpaired := imagesBesideMasks(runs); len(unpaired) > 0 {
+		images.warn("no image in %q has a mask of its name beside it, so the folders are read as classes",
+			childFolder(unpaired[0]))
+	}
 	found, err := findMasks(ctx, r, runs, namedFolder)
 	if err != nil {
 		return nil, err

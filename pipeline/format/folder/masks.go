@@ -49,7 +49,7 @@ func maskFoldersFor(dir string) (folders []string) {
 	return folders
 }
 
-// findMasks gives nil unless most of the images have a mask. folderOf gives the folder that a run's paths start from.
+// findMasks gives nil if none of the images has a mask. folderOf gives the folder that a run's paths start from.
 func findMasks(
 	ctx context.Context, r *format.Request, runs []listing.Run, folderOf func(listing.Run) string,
 ) (*masks, error) {
@@ -85,7 +85,7 @@ func findMasks(
 			found.pair(row, strings.TrimPrefix(r.Selection.Path(row), dir), beside[dir], byStem)
 		}
 	}
-	if 2*len(found.of) <= count {
+	if len(found.of) == 0 {
 		return nil, nil
 	}
 	return found, nil

@@ -125,7 +125,9 @@ func (p *sampleParser) appendPaths(entries []record.Entry, extension string) []r
 		if entry.Problem != nil {
 			entry.Value = record.Value{}
 		}
-		entries = append(entries, entry)
+		if entry.Problem != nil || entry.Value.Kind != record.Missing {
+			entries = append(entries, entry)
+		}
 	}
 	return entries
 }
