@@ -98,9 +98,9 @@ func (r *Recipe) Header(encoded []byte) (source Source, scratchBytes int64, err 
 }
 
 func (r *Recipe) source(f *encodedImage) Source {
-	turn := asStored
-	if r.options.Upright {
-		turn = orientationIn(f.exif)
+	turn := orientationIn(f.exif)
+	if !r.options.Upright {
+		return Source{Size: f.size, Orientation: 1, Unturned: turn > 1, SixteenBits: f.depth == 16}
 	}
 	return Source{Size: turn.size(f.size), Orientation: uint8(turn), SixteenBits: f.depth == 16}
 }

@@ -14,6 +14,8 @@ type Source struct {
 	Size image.Point
 	// Orientation is the EXIF value that is applied: 1 unless the recipe is upright.
 	Orientation uint8
+	// Unturned is true if the file has an EXIF orientation that is not applied.
+	Unturned bool
 	// SixteenBits is true if the file has more than 8 bits a sample.
 	SixteenBits bool
 }

@@ -10,6 +10,7 @@ import (
 	"batchwell/pipeline/batch"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/memory"
+	"batchwell/pipeline/memory/memorytest"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/tensor"
 	"batchwell/testdata/seeded"
@@ -25,7 +26,7 @@ func must[T any](value T, err error) T {
 }
 
 func encode(t rapid.TB, f Format, b *batch.Batch) []byte {
-	parts, err := f.Batch(b, memory.Heap{})
+	parts, err := f.Batch(b, memorytest.Heap{})
 	if err != nil {
 		t.Fatal(err)
 	}

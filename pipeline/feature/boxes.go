@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"image"
 	"math"
 	"slices"
 
@@ -128,11 +129,18 @@ func (b *boxes) storedForm(x *Extractor) imaging.BoxForm {
 	return formOf(b.Boxes.Stored())
 }
 
-// checkFrame refuses boxes that, by the size that their file states, were drawn on the image turned otherwise.
+// checkFrame refuses boxes that, by their format or the size that their file states, were drawn on the image turned otherwise.
 func (b *boxes) checkFrame(x *Extractor) error {
 	const firstQuarterTurn = 5
 	frame := x.field(b.feature, 0).Frame
 	source := b.image.plan(x).Source()
+	if frame == (image.Point{}) && source.Unturned && b.isDeclaredUpright(x) {
+		return fault.Content("wrong_orientation",
+			"the image has an EXIF orientation, which tools for this format apply before boxes are drawn").
+			WithHint(`set "orientation": "upright" in the "image" of %s; if yours did not, remove the EXIF from `+
+				`the photos`,
+				fault.Quote(b.Boxes.Image))
+	}
 	other := "upright"
 	if b.image.Image.Orientation == other {
 		other = "stored"
@@ -145,6 +153,12 @@ func (b *boxes) checkFrame(x *Extractor) error {
 		"the boxes are for an image %d wide and %d high, but it is read as %[2]d wide and %[1]d "+
 			"high", frame.X, frame.Y).
 		WithHint(`set "orientation": %q in the "image" of %s`, other, fault.Quote(b.Boxes.Image))
+}
+
+func (b *boxes) isDeclaredUpright(x *Extractor) bool {
+	declared := x.declared[b.image.column]
+	return x.declared[b.column] != nil && declared != nil && declared.Kind() == spec.KindImage &&
+		declared.Image.Orientation == "upright"
 }
 
 // move maps the coordinates in place, and marks in x.keep the boxes that are left.

@@ -34,6 +34,7 @@ const (
 	sixteenBitsFlag = 1 << iota
 	deepFlag
 	packedFlag
+	unturnedFlag
 )
 
 func (m meta) pack() (bytes [16]byte) {
@@ -42,6 +43,7 @@ func (m meta) pack() (bytes [16]byte) {
 	binary.LittleEndian.PutUint32(bytes[fileBytesAt:], uint32(m.fileBytes))
 	bytes[orientationAt] = m.source.Orientation
 	bytes[flagsAt] = bit(m.source.SixteenBits)*sixteenBitsFlag | bit(m.deep)*deepFlag | bit(m.packed)*packedFlag
+	bytes[flagsAt] |= bit(m.source.Unturned) * unturnedFlag
 	bytes[maskDepthAt] = byte(m.maskDepth)
 	return bytes
 }
@@ -52,6 +54,7 @@ func unpackMeta(bytes [16]byte) meta {
 		source: imaging.Source{
 			Size:        image.Pt(number(widthAt), number(heightAt)),
 			Orientation: bytes[orientationAt], SixteenBits: bytes[flagsAt]&sixteenBitsFlag != 0,
+			Unturned: bytes[flagsAt]&unturnedFlag != 0,
 		},
 		deep: bytes[flagsAt]&deepFlag != 0, packed: bytes[flagsAt]&packedFlag != 0,
 		fileBytes: number(fileBytesAt), maskDepth: int(bytes[maskDepthAt]),

@@ -13,7 +13,7 @@ import (
 	"batchwell/pipeline/derived"
 	"batchwell/pipeline/format"
 	"batchwell/pipeline/format/detection"
-	"batchwell/pipeline/memory"
+	"batchwell/pipeline/memory/memorytest"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/storage"
 )
@@ -83,7 +83,7 @@ func (x *indexer) read(ctx context.Context, row storage.Row, total int64) (sum u
 		return 0, err
 	}
 	only := func(int) (storage.Row, bool) { return row, true }
-	texts, err := detection.ReadTexts(ctx, x.request, x.xml, 1, only, memory.Heap{})
+	texts, err := detection.ReadTexts(ctx, x.request, x.xml, 1, only, memorytest.Heap{})
 	if err != nil {
 		return 0, err
 	}
