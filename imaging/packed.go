@@ -29,7 +29,7 @@ func (r *Renderer) Pack(encoded []byte, p *Plan, most int) []byte {
 	}
 	room := min(most, int(area(f.size))*f.turboChannels(p.pixel().channels)) + jpeg.PackSlack
 	spare := r.between[1].take(f.jpeg.SpareBytes())
-	packed, warnings, err := f.jpeg.Pack(r.decoded.take(room), encoded, spare, p.orientation().exif())
+	packed, warnings, err := f.jpeg.Pack(r.decoded.take(room), encoded, spare, orientationIn(f.exif).exif())
 	if err != nil || len(packed) > most {
 		return nil
 	}

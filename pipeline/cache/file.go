@@ -45,9 +45,9 @@ func slotsIn(name string) (slots int) {
 	return slots
 }
 
-// slotsFor leaves room for entries somewhat smaller than the first.
-func slotsFor(capacity, first int64) int {
-	return int(min(capacity/(first+slotSize)*3/2+8, 1<<16))
+// slotsFor leaves room for entries somewhat smaller than the usual.
+func slotsFor(capacity, usual int64) int {
+	return int(min(capacity/(usual+slotSize)*3/2+8, 1<<16))
 }
 
 // use opens a file for one operation, so the cache holds no descriptor between them.

@@ -79,7 +79,7 @@ func (s *Set) NewExtractor(data record.Source, images *picture.Loader) (*Extract
 }
 
 func (f *feature) declaredIn(schema record.Schema) *spec.Feature {
-	if f.ImageName() == "" || len(f.From) != 1 {
+	if f.ImageName() == "" && f.Kind() != spec.KindImage || len(f.From) != 1 {
 		return nil
 	}
 	for _, field := range schema.Fields {
