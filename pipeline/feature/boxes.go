@@ -129,7 +129,7 @@ func (b *boxes) storedForm(x *Extractor) imaging.BoxForm {
 	return formOf(b.Boxes.Stored())
 }
 
-// checkFrame refuses boxes that, by their format or the size that their file states, were drawn on the image turned otherwise.
+// checkFrame refuses boxes that, by their format or their stated size, were drawn on the image turned otherwise.
 func (b *boxes) checkFrame(x *Extractor) error {
 	const firstQuarterTurn = 5
 	frame := x.field(b.feature, 0).Frame

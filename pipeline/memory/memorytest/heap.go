@@ -1,7 +1,7 @@
 // Package memorytest has memory for tests.
 package memorytest
 
-// Heap is the Allocator for small one-off jobs: the collector frees its buffers.
+// Heap is a memory.Allocator whose buffers the collector frees.
 type Heap struct{}
 
 // Alloc implements Allocator.
