@@ -45,9 +45,11 @@ func slotsIn(name string) (slots int) {
 	return slots
 }
 
-// slotsFor leaves room for entries somewhat smaller than the usual.
-func slotsFor(capacity, usual int64) int {
-	return int(min(capacity/(usual+slotSize)*3/2+8, 1<<16))
+// slotsFor leaves room for entries somewhat smaller than the view's usual. A table grows with
+// what the view holds, or that of a few small entries would take much of a small cache.
+func slotsFor(capacity, first int64, held holding) int {
+	usual := (held.bytes + first) / (held.entries + 1)
+	return int(min(capacity/(usual+slotSize)*3/2+8, 2*held.entries+64, 1<<16))
 }
 
 // use opens a file for one operation, so the cache holds no descriptor between them.

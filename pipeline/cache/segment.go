@@ -82,7 +82,7 @@ func (v *View) newSegment(size int64) *segment {
 	s := &segment{cache: c, page: smallPage}
 	s.capacity = max(size, min(wanted, largestSegment, c.size/minSegments, room))
 	if c.folder != nil {
-		s.slots = slotsFor(s.capacity, (v.held.bytes+size)/(v.held.entries+1))
+		s.slots = slotsFor(s.capacity, size, v.held)
 		s.filled = int64(s.slots) * slotSize
 		s.capacity += s.filled
 	} else if s.capacity >= minHugeSegment && room >= size+2*hugePage {

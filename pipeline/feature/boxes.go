@@ -137,8 +137,7 @@ func (b *boxes) checkFrame(x *Extractor) error {
 	if frame == (image.Point{}) && source.Unturned && b.isDeclaredUpright(x) {
 		return fault.Content("wrong_orientation",
 			"the image has an EXIF orientation, which tools for this format apply before boxes are drawn").
-			WithHint(`set "orientation": "upright" in the "image" of %s; if yours did not, remove the EXIF from `+
-				`the photos`,
+			WithHint(`set "orientation": "upright" in the "image" of %s; if yours did not, remove the EXIF`,
 				fault.Quote(b.Boxes.Image))
 	}
 	other := "upright"
