@@ -111,15 +111,38 @@ func checkSameOutputs(first, part *stream.Plan, given *spec.Spec) error {
 				WithHint(hint).At(fault.Place{Feature: layout.Name})
 		}
 	}
+	for _, name := range part.Spec.Names() {
+		own := storedClasses(part, name)
+		if other := storedClasses(first, name); own != nil && other != nil && !reflect.DeepEqual(own, other) {
+			return classesDiffer(name)
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(part.Vocabularies)) {
 		f := given.Features[name]
 		writtenOut := f != nil && f.Vocabulary != nil && f.Vocabulary.Files == nil
 		if !writtenOut && !reflect.DeepEqual(part.Vocabularies[name], first.Vocabularies[name]) {
-			return differs("the part's classes are not the first part's, so one id would mean two classes").
-				WithHint(`write the feature's "vocabulary" as a list of all the classes`).At(fault.Place{Feature: name})
+			return classesDiffer(name)
 		}
 	}
 	return nil
+}
+
+// storedClasses gives the names and ids that the files state for a feature that serves those ids, or nil.
+func storedClasses(plan *stream.Plan, name string) []any {
+	f := plan.Spec.Features[name]
+	schema := plan.Source.Schema()
+	for _, field := range slices.Concat(schema.Fields, schema.Unlisted) {
+		servesIDs := f.Vocabulary == nil && f.Offset == nil && f.DType.IsInteger()
+		if servesIDs && slices.Contains(f.From, field.Key) && field.Classes != nil {
+			return []any{field.Classes, field.ClassIDs}
+		}
+	}
+	return nil
+}
+
+func classesDiffer(feature string) error {
+	return differs("the part's classes are not the first part's, so one id would mean two classes").
+		WithHint(`write the feature's "vocabulary" as a list of all the classes`).At(fault.Place{Feature: feature})
 }
 
 func describeLayout(l *batch.Layout) string {

@@ -129,7 +129,7 @@ func (b *boxes) storedForm(x *Extractor) imaging.BoxForm {
 	return formOf(b.Boxes.Stored())
 }
 
-// checkFrame refuses boxes that, by their format or their stated size, were drawn on the image turned otherwise.
+// checkFrame refuses boxes that, by their format or their stated size, were drawn on another picture.
 func (b *boxes) checkFrame(x *Extractor) error {
 	const firstQuarterTurn = 5
 	frame := x.field(b.feature, 0).Frame
@@ -145,6 +145,12 @@ func (b *boxes) checkFrame(x *Extractor) error {
 		other = "stored"
 	}
 	isTurned := frame.X != frame.Y && frame.X == source.Size.Y && frame.Y == source.Size.X
+	if frame.X > 0 && frame.Y > 0 && frame != source.Size && !isTurned {
+		return fault.Content("wrong_size", "the boxes are for an image %d wide and %d high, but it is %d by %d",
+			frame.X, frame.Y, source.Size.X, source.Size.Y).
+			WithHint("use the images that were labelled, or scale the annotations with them; if only the stated " +
+				"size is wrong, correct it")
+	}
 	if !isTurned || other == "stored" && source.Orientation < firstQuarterTurn {
 		return nil
 	}

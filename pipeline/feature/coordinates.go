@@ -12,6 +12,10 @@ import (
 var (
 	// boxName matches a whole box, or what may come before the name of one of its sides.
 	boxName = regexp.MustCompile(`^(gt|face|object)?(b|bnd|bounding)?box(es)?`)
+	// boxPhrase finds the word for a box among others that say whose it is, or its format: head_bbox, boxes_xyxy.
+	boxPhrase = regexp.MustCompile(
+		`^(?:.*[^a-z0-9])?((?:b|bnd|bounding.?)?box(?:es)?)(?:.?(?:xyxy|yxyx|xywh|cxcywh|coords|norm[a-z]*))*$`)
+	boxCount = regexp.MustCompile(`^(n|nb|num|number|has)[^a-z]`)
 	// boxSides lists the sets of names that make a box. Some are plain enough alone.
 	boxSides = [][]string{
 		{"xmin"}, {"ymin"}, {"xmax"}, {"ymax"}, {"xmins"}, {"ymins"}, {"xmaxs"}, {"ymaxs"},
@@ -60,10 +64,10 @@ func (s *Set) looseCoordinates() (loose []string) {
 		}
 		for _, name := range f.names() {
 			last := strings.ToLower(name[strings.LastIndexAny(name, "/.")+1:])
-			word := notAlphanumeric.ReplaceAllString(last, "")
+			word := notAlphanumeric.ReplaceAllString(boxPhrase.ReplaceAllString(last, "$1"), "")
 			side := boxName.ReplaceAllString(word, "")
 			bySide[side] = f.layout.Name
-			if word != "" && side == "" && len(f.layout.Shape) > 0 {
+			if word != "" && side == "" && len(f.layout.Shape) > 0 && !boxCount.MatchString(last) {
 				loose = append(loose, f.layout.Name)
 			}
 		}

@@ -3,6 +3,7 @@ package feature
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/spec"
@@ -40,10 +41,21 @@ func (s *Set) listsOutside(boxes *feature) (outside []outsideList) {
 	for _, f := range s.features {
 		if len(f.Shape) > 0 && !slices.Contains(accounted, f.layout.Name) {
 			named := f.ImageName() == boxes.ImageName() || slices.ContainsFunc(f.names(), pattern.MatchString)
+			named = named || isSibling(f, boxes)
 			outside = append(outside, outsideList{f, named})
 		}
 	}
 	return outside
+}
+
+// isSibling is true for sources under one path, as faces/blur and faces/bbox are.
+func isSibling(f, other *feature) bool {
+	if len(f.From) == 0 {
+		return false
+	}
+	parentOf := func(name string) string { return name[:strings.LastIndexAny(name, "/.")+1] }
+	parent := parentOf(other.From[0].Name)
+	return parent != "" && parent == parentOf(f.From[0].Name)
 }
 
 func (s *Set) ofKind(kind spec.Kind) []*feature {

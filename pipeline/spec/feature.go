@@ -132,6 +132,8 @@ func (c *checker) shape(path string, f *Feature) {
 	c.require(areSizes(f.Shape), path+".shape", sizesRule, "write -1 for a size that varies, and [] for a scalar")
 	c.require(areSizes(f.PadTo), path+".pad_to", sizesRule,
 		"give one size for each varying axis; -1 leaves an axis to the batch")
+	c.require(!f.Truncate || f.Append == nil, path+".truncate", `would cut off what "append" adds`,
+		`replace it with "max_length", which leaves room for that`)
 	c.require(!f.Truncate || len(f.PadTo) > 0, path+".truncate", `needs "pad_to"`,
 		`add "pad_to" with the length to cut at`)
 	c.require(f.Separator == "" || len(f.Shape) > 0, path+".separator", "needs a list to fill", `set "shape" to [-1]`)
