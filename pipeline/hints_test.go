@@ -127,3 +127,10 @@ func TestHintsLeadToAListOfMasks(t *testing.T) {
 	w.expectFeatures(w.follow(one, `use ("shape": \[-1\])`, `"masks": {`, `"masks": {$1, `),
 		"masks", "[[[[0 1]] [[1 0]]]]")
 }
+
+func TestHintsLeadToCommasBetweenThousands(t *testing.T) {
+	w := newWorld(t)
+	w.write("t.tsv", []byte("price\tother\n1,200\t2,5\n950\t1,5\n12,500\t3,5\n"))
+	w.expectFeatures(w.follow(`{"files": "t.tsv"}`, `thousands.* set it to (".")`, "}", `, "csv": {"decimal": $1}}`),
+		"price", "[1200 950 12500]")
+}

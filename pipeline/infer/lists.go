@@ -62,7 +62,8 @@ func (l *cellLists) addSeparated(cell []byte, notation record.Notation, at *posi
 	l.Traits.mark(notListed, l.Items.NotNumbers.Count > 0)
 	decimal, _ := notation.Settings()
 	isPair := separators[which] == "," && len(items) == 2
-	l.Traits.mark(idleZero, isPair && decimal != record.StatedComma && cell[len(cell)-1] == '0')
+	isStated := decimal == record.StatedComma || decimal == record.StatedPoint
+	l.Traits.mark(idleZero, isPair && !isStated && cell[len(cell)-1] == '0')
 	l.Traits.mark(threeItems, len(items) > 2 && !startsLikeThousands(items[len(items)-1]))
 }
 
@@ -129,7 +130,8 @@ func (p *proposal) doubtOfCommas() *fault.Error {
 		return nil
 	}
 	return fault.New(fault.BadData, "not_a_number", "the commas in %v may part lists or start fractions", p.key()).
-		WithHint(`for lists, give its feature "separator": ","; for fractions, set csv.decimal to ","`)
+		WithHint(`for lists, give its feature "separator": ","; for fractions, set csv.decimal to ","; ` +
+			`for thousands, as in 1,200, set it to "."`)
 }
 
 func (l *cellList) hasEvidentSeparator(shown traits) bool {
