@@ -134,3 +134,11 @@ func TestHintsLeadToCommasBetweenThousands(t *testing.T) {
 	w.expectFeatures(w.follow(`{"files": "t.tsv"}`, `thousands.* set it to (".")`, "}", `, "csv": {"decimal": $1}}`),
 		"price", "[1200 950 12500]")
 }
+
+func TestHintsLeadToEitherReadingOfSpaces(t *testing.T) {
+	w := newWorld(t)
+	w.write("t.csv", []byte("ids,y\n101 202 102,1\n7 999,2\n"))
+	const bare, chosen = `{"files": "t.csv"}`, `, "features": {"ids": {$1}}}`
+	w.expect(w.follow(bare, `("shape": \[-1\])`, "}", chosen), "ids=[[101 202 102] [7 999 0]] lengths=[3 2]")
+	w.expect(w.follow(bare, `("dtype": "\w+")`, "}", chosen), "ids=[101202102 7999]")
+}

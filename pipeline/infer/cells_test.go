@@ -77,8 +77,16 @@ func TestCellsAreListsOnlyWhereTheyCanBeNothingElse(t *testing.T) {
 	w.text("pairs.tsv", "text\tlabels\ngood\t1,20\nbad\t3\n")
 	w.refused(w.run(`{"files": "pairs.tsv"}`), "not_a_number", `"separator"`, "csv.decimal")
 	w.expect(`{"files": "pairs.tsv", "csv": {"decimal": ","}}`, "{labels:{dtype:float32},text:{dtype:string}}")
-	w.text("t.csv", "income;count\n52 000,5;100 200\n1 250,75;3\n")
-	w.expect("t.csv", "{count:{dtype:int64},income:{dtype:float32}}", `"count" is read as numbers with spaces`)
+}
+
+func TestSpacedNumbersAreRefusedWhereTheyMayBeLists(t *testing.T) {
+	w := newWorld(t)
+	w.text("t.csv", "income;count;padded\n52 000,5;52 000; 1\n1 250,75;950; 2\n3;1 250 000; 3\n")
+	w.expect("t.csv", "{count:{dtype:int64},income:{dtype:float32},padded:{dtype:int64}}")
+	for _, cell := range []string{"100 200", "10 120 200 300", "101 202 303 404 505 606 707 808"} {
+		w.text("lists.csv", "x,y\n"+cell+",1\n3,2\n")
+		w.refused(w.run(`{"files": "lists.csv"}`), "not_a_number", `"x"`, `"shape"`, `"dtype"`)
+	}
 }
 
 func TestAScalarWithAGapStaysAScalar(t *testing.T) {

@@ -134,6 +134,18 @@ func (p *proposal) doubtOfCommas() *fault.Error {
 			`for thousands, as in 1,200, set it to "."`)
 }
 
+// doubtOfSpaces is for cells such as 10 120 200. A fraction, or a group such as 000, shows them to be numbers.
+func (p *proposal) doubtOfSpaces() *fault.Error {
+	isScalar := p.finding.Kind == kindNumbers && len(p.feature.Shape) == 0
+	isSpaced := p.Lists.Separators == spaceSeparated && p.Lists.Counts.Most > 1
+	if !isScalar || !isSpaced || p.Lists.Items.dtype() != tensor.Int64 || p.Plain.Traits.has(fractions) {
+		return nil
+	}
+	return fault.New(fault.BadData, "not_a_number", "the spaces in %v may part lists or group thousands", p.key()).
+		WithHint(`give "features": for lists, with "shape": [-1] in this one; `+
+			`for single numbers, with "dtype": %q and no shape`, p.feature.DType)
+}
+
 func (l *cellList) hasEvidentSeparator(shown traits) bool {
 	switch l.separator {
 	case "":

@@ -114,8 +114,6 @@ func (r *Report) add(p *proposal) {
 		r.skipFlawed(p.NotImages, "have no image in "+p.key().String())
 	case f.DType == tensor.String && len(f.Shape) == 0:
 		r.warnOfNearNumbers(p)
-	case p.finding.Kind == kindNumbers && p.Lists.Separators == spaceSeparated && len(f.Shape) == 0:
-		r.warnOfSpaces(p)
 	}
 }
 
@@ -125,12 +123,5 @@ func (r *Report) warnOfNearNumbers(p *proposal) {
 	if bad.Count > 0 && p.values.Numbers+p.values.Formatted >= bad.Count {
 		r.warn("%v is read as text because %d of its cells are not numbers; the first: %v", p.key(), bad.Count,
 			bad.first())
-	}
-}
-
-// warnOfSpaces speaks of whole numbers such as 100 200, which may be lists.
-func (r *Report) warnOfSpaces(p *proposal) {
-	if p.feature.DType == tensor.Int64 {
-		r.warn(`%v is read as numbers with spaces between thousands; for lists, give it "separator": " "`, p.key())
 	}
 }
