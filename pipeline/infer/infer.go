@@ -90,7 +90,7 @@ func (r *Report) proposeEach(ctx context.Context, in Input, found *survey) ([]*p
 		}
 		p.propose(r.Records - found.Unreadable.Count)
 		p.proposeStandIns()
-		doubt := cmp.Or(p.doubt, p.doubtOfCommas(), p.doubtOfSpaces())
+		doubt := cmp.Or(p.doubt, p.doubtOfCommas(), p.doubtOfSpaces(), p.doubtOfArrays())
 		if doubt != nil {
 			r.refuse(doubt.At(fault.Place{File: search.table}))
 		}

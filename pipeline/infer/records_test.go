@@ -168,3 +168,15 @@ func TestArraysAndJSONFieldsAreFeatures(t *testing.T) {
 	w.shard("keyed.tar", members...)
 	w.expect("keyed.tar", "{__key__:{dtype:string},json:{dtype:string}}", "none is inferred")
 }
+
+func TestArraysOfSeveralDTypesAreNeverBytes(t *testing.T) {
+	w := newWorld(t)
+	w.shard("floats.tar", "0.npy", array("<f4", "2,", 8), "1.npy", array("<f8", "2,", 16))
+	w.expect("floats.tar", "{__key__:{dtype:string},npy:{dtype:float64,shape:[2]}}")
+	w.shard("ints.tar", "0.npy", array("|u1", "2,", 2), "1.npy", array("<i4", "2,", 8))
+	w.expect("ints.tar", "{__key__:{dtype:string},npy:{dtype:int64,shape:[2]}}")
+	w.shard("kinds.tar", "0.npy", array("<f4", "2,", 8), "1.npy", array("<i8", "2,", 16))
+	w.refused(w.run(`{"files": "kinds.tar"}`), "wrong_type", `"dtype": "float64", "shape": [2]`)
+	w.shard("ranks.tar", "0.npy", array("<f4", "2,", 8), "1.npy", array("<f4", "1, 2", 8))
+	w.refused(w.run(`{"files": "ranks.tar"}`), "shape_mismatch", `"dtype": "bytes"`)
+}
