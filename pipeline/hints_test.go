@@ -142,3 +142,15 @@ func TestHintsLeadToEitherReadingOfSpaces(t *testing.T) {
 	w.expect(w.follow(bare, `("shape": \[-1\])`, "}", chosen), "ids=[[101 202 102] [7 999 0]] lengths=[3 2]")
 	w.expect(w.follow(bare, `("dtype": "\w+")`, "}", chosen), "ids=[101202102 7999]")
 }
+
+func TestAShardsReadmeIsNoSample(t *testing.T) {
+	w := newWorld(t)
+	packer := &formattest.World{T: t}
+	image := string(greyPNG([]byte{1}))
+	w.write("images.tar", packer.Shard(tar.FormatPAX,
+		"README.md", "# Notes", "0.png", image, "0.cls", "3", "1.png", image, "1.cls", "4"))
+	w.expectFeatures(`{"files": "images.tar"}`, "cls", "[3 4]")
+	w.write("labels.tar", packer.Shard(tar.FormatPAX, "README.md", "# Notes", "0.cls", "3", "1.cls", "4"))
+	w.expect(w.follow(`{"files": "labels.tar"}`, `("on_error": "skip")`, "}", `, "features": {"cls": {}}, $1}`),
+		"cls=[3 4]")
+}

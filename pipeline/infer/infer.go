@@ -103,6 +103,8 @@ func (r *Report) proposeEach(ctx context.Context, in Input, found *survey) ([]*p
 func (r *Report) tieTogether(proposals []*proposal, in Input) []*proposal {
 	schema := in.Data.Schema()
 	if schema.Fields == nil {
+		leaveOutStrays(proposals, r.Records)
+		proposals = r.dropLeftOut(proposals)
 		r.checkLayouts(proposals, in)
 	}
 	for _, p := range proposals {

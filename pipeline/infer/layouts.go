@@ -15,7 +15,9 @@ func mixedLayouts(proposals []*proposal) []*proposal {
 	var partial []*proposal
 	anchored := false
 	for _, p := range proposals {
-		all.merge(p.Sampled)
+		if !p.field.Name {
+			all.merge(p.Sampled)
+		}
 		if p.finding.Missing > 0 && !p.Traits.has(inDocument) && (p.required() || p.feature.Default != nil) {
 			partial = append(partial, p)
 		}
@@ -38,6 +40,21 @@ func mixedLayouts(proposals []*proposal) []*proposal {
 	return nil
 }
 
+// leaveOutStrays drops each key, such as the md of a shard's README.md, whose only record is skipped anyway:
+// it lacks something that most records have and nothing stands in for.
+func leaveOutStrays(proposals []*proposal, records int64) {
+	for _, usual := range proposals {
+		if !usual.required() || usual.Present*2 <= records {
+			continue
+		}
+		for _, p := range proposals {
+			if p.Present == 1 && p.Sampled != (slots{}) && !usual.Sampled.meets(p.Sampled) {
+				p.leftOut = "the only record that has it lacks " + usual.key().String()
+			}
+		}
+	}
+}
+
 func layoutsDiffer(group []*proposal) *fault.Error {
 	var names []string
 	for _, p := range group {
@@ -46,6 +63,7 @@ func layoutsDiffer(group []*proposal) *fault.Error {
 	const detail = "the records are of several kinds: each has just one of %s, so the others would be made up"
 	return fault.New(fault.BadData, "missing_key", detail, fault.List(names)).
 		WithHint(`let "files" name records of one kind, with all of a sample's members under one base name; `+
-			`or give "features", with "from": %s if these are one thing, or else a "default" for each`,
+			`or give "features", with "from": %s if these are one thing, or else a "default" for each; `+
+			`or give the "features" of one kind, and "on_error": "skip" to leave out the others`,
 			fault.Quote(strings.Join(names, ";")))
 }
