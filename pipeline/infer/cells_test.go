@@ -139,3 +139,12 @@ func TestDTypesHoldEachSource(t *testing.T) {
 	in, s := w.input(`{"files": "t.tsv", "features": {"x": {"from": ["id", "small"]}}}`)
 	w.Refusal(DTypes(t.Context(), in, s), "bad_cast", `"id"`, `feature "x"`)
 }
+
+func TestEachPlaceInAListKeepsItsVariation(t *testing.T) {
+	w := newWorld(t)
+	w.text("t.jsonl", `{"x": [500200.07, 1], "y": [0.1, 1]}`+"\n"+`{"x": [500200.08, 2], "y": [0.2, 2]}`+"\n")
+	w.expect("t.jsonl", "{x:{dtype:float64,shape:[2]},y:{dtype:float32,shape:[2]}}")
+	if got := w.column("[1, 500200.07]", "[2.5, 500200.08]"); got != "{dtype:float64,shape:[2]}" {
+		t.Errorf("lists in cells: got %s", got)
+	}
+}

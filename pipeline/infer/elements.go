@@ -18,8 +18,8 @@ type elements struct {
 	Ints    span[int64]
 	Floats  span[float64]
 	Moments moments
-	// Sample has a few of the finite numbers of each sampled record.
-	Sample []float64
+	// Sample has a few of the finite numbers of each sampled record, by their place in it.
+	Sample [][]float64
 	// Numbers counts the cells that are numbers. Formatted counts those of NotNumbers that look like $1,200 or 1.234.
 	Numbers, Formatted int64
 	NotNumbers         flaws
@@ -32,7 +32,9 @@ func (e *elements) merge(other *elements) {
 	e.Ints.merge(other.Ints)
 	e.Floats.merge(other.Floats)
 	e.Moments.merge(other.Moments)
-	e.Sample = append(e.Sample, other.Sample...)
+	for place, values := range other.Sample {
+		e.sample(place, values...)
+	}
 	e.Numbers += other.Numbers
 	e.Formatted += other.Formatted
 	e.NotNumbers.merge(other.NotNumbers)
@@ -53,7 +55,7 @@ func (e *elements) addStored(v *record.Value, at *position) {
 			e.addInt(whole)
 			e.Traits.mark(hugeInts, isHuge(whole))
 		} else {
-			e.addFloat(numbers.Float(i), at.samples(i))
+			e.addFloat(numbers.Float(i), at, i)
 		}
 	}
 }
@@ -77,15 +79,22 @@ func (e *elements) addInt(value int64) {
 	e.Moments.add(float64(value))
 }
 
-func (e *elements) addFloat(value float64, sampled bool) {
+func (e *elements) addFloat(value float64, at *position, index int) {
 	if math.IsNaN(value) || math.IsInf(value, 0) {
 		return
 	}
 	e.Floats.add(value)
 	e.Moments.add(value)
-	if sampled {
-		e.Sample = append(e.Sample, value)
+	if at.samples(index) {
+		e.sample(index, value)
 	}
+}
+
+func (e *elements) sample(place int, values ...float64) {
+	for len(e.Sample) <= place {
+		e.Sample = append(e.Sample, nil)
+	}
+	e.Sample[place] = append(e.Sample[place], values...)
 }
 
 func (e *elements) addString(text []byte) {
@@ -116,7 +125,7 @@ func (e *elements) addNumber(cell []byte, notation record.Notation, at *position
 	number, ok := notation.Float(cell)
 	if ok {
 		e.Numbers++
-		e.addFloat(number, at.samples(index))
+		e.addFloat(number, at, index)
 		e.Traits |= fractions
 		e.Traits.mark(identifiers, record.IsInteger(cell))
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // A sampled record gives its first sampledElements numbers to the sample.
-const sampledElements = 4
+const sampledElements = 16
 
 // position is the record that one goroutine of a pass has come to, and the means to read it.
 type position struct {

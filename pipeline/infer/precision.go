@@ -22,18 +22,26 @@ func (e *elements) needsFloat64() bool {
 		return false
 	}
 	all := e.numberRange()
-	size := max(-all.Least, all.Most)
-	if size > exactFloat32 {
+	if max(-all.Least, all.Most) > exactFloat32 || float32Blurs(slices.Concat(e.Sample...), all) {
 		return true
 	}
-	if !slices.ContainsFunc(e.Sample, func(v float64) bool { return float64(float32(v)) != v }) {
+	// Each place in a list may be a quantity of its own, as in [easting, floor].
+	return slices.ContainsFunc(e.Sample, func(values []float64) bool {
+		return len(values) > 0 && float32Blurs(values, span[float64]{slices.Min(values), slices.Max(values), true})
+	})
+}
+
+// float32Blurs judges a sample of numbers that have this range.
+func float32Blurs(sample []float64, all span[float64]) bool {
+	if !slices.ContainsFunc(sample, func(v float64) bool { return float64(float32(v)) != v }) {
 		return false
 	}
-	step := float64(math.Nextafter32(float32(size), math.MaxFloat32) - float32(size))
+	size := float32(max(-all.Least, all.Most))
+	step := float64(math.Nextafter32(size, math.MaxFloat32) - size)
 	if differ(all.Least, all.Most) && all.Most-all.Least < leastSteps*step {
 		return true
 	}
-	return float32Merges(slices.Sorted(slices.Values(e.Sample)))
+	return float32Merges(slices.Sorted(slices.Values(sample)))
 }
 
 func float32Merges(sorted []float64) bool {
