@@ -154,3 +154,11 @@ func TestAShardsReadmeIsNoSample(t *testing.T) {
 	w.expect(w.follow(`{"files": "labels.tar"}`, `("on_error": "skip")`, "}", `, "features": {"cls": {}}, $1}`),
 		"cls=[3 4]")
 }
+
+func TestHintsLeadPastAnEmptyImageName(t *testing.T) {
+	w := newWorld(t)
+	w.write("a.png", greyPNG([]byte{7}))
+	w.write("m.csv", []byte("file,y\na.png,0\n,1\na.png,2\n"))
+	const manifest = `{"files": "m.csv", "features": {"file": {"image": {}}, "y": {}}}`
+	w.expectFeatures(w.follow(manifest, `("on_error": "skip")`, `"features"`, `$1, "features"`), "y", "[0 2]")
+}

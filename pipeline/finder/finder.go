@@ -83,7 +83,8 @@ func (f *Finder) Find(ctx context.Context, entry []byte) (storage.Info, error) {
 	if len(entry) == 0 || len(entry) > longestEntry {
 		return storage.Info{}, fault.Content("image_not_found",
 			"expected the name of an image, found %s", fault.Quote(entry)).
-			WithHint(`fill in the name, or take "from" from the column that holds the names`)
+			WithHint(`fill in the name, take "from" from the column that holds the names, ` +
+				`or skip such records with "on_error": "skip"`)
 	}
 	name := strings.TrimPrefix(strings.ReplaceAll(string(entry), `\`, "/"), "file://")
 	if windowsDrive.MatchString(name) {
