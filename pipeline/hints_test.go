@@ -143,13 +143,13 @@ func TestHintsLeadToEitherReadingOfSpaces(t *testing.T) {
 	w.expect(w.follow(bare, `("dtype": "\w+")`, "}", chosen), "ids=[101202102 7999]")
 }
 
-func TestAShardsReadmeIsNoSample(t *testing.T) {
+func TestHintsLeadPastAShardsReadme(t *testing.T) {
 	w := newWorld(t)
 	packer := &formattest.World{T: t}
 	image := string(greyPNG([]byte{1}))
 	w.write("images.tar", packer.Shard(tar.FormatPAX,
 		"README.md", "# Notes", "0.png", image, "0.cls", "3", "1.png", image, "1.cls", "4"))
-	w.expectFeatures(`{"files": "images.tar"}`, "cls", "[3 4]")
+	w.expectFeatures(w.follow(`{"files": "images.tar"}`, `("on_error": "skip")`, "}", ", $1}"), "cls", "[3 4]")
 	w.write("labels.tar", packer.Shard(tar.FormatPAX, "README.md", "# Notes", "0.cls", "3", "1.cls", "4"))
 	w.expect(w.follow(`{"files": "labels.tar"}`, `("on_error": "skip")`, "}", `, "features": {"cls": {}}, $1}`),
 		"cls=[3 4]")
@@ -159,6 +159,6 @@ func TestHintsLeadPastAnEmptyImageName(t *testing.T) {
 	w := newWorld(t)
 	w.write("a.png", greyPNG([]byte{7}))
 	w.write("m.csv", []byte("file,y\na.png,0\n,1\na.png,2\n"))
-	const manifest = `{"files": "m.csv", "features": {"file": {"image": {}}, "y": {}}}`
+	const manifest = `{"files": "m.csv", "features": {"file": {"image": {"dir": "."}}, "y": {}}}`
 	w.expectFeatures(w.follow(manifest, `("on_error": "skip")`, `"features"`, `$1, "features"`), "y", "[0 2]")
 }
