@@ -53,3 +53,17 @@ func TestSourcesHaveTheTypesOfTheProposal(t *testing.T) {
 		t.Errorf("got %s, want %s", brief(got), want)
 	}
 }
+
+func TestADeclaredDefaultIsNoSignOfMissingValues(t *testing.T) {
+	w := newWorld(t)
+	w.text("t.csv", "a\n1\n3\n")
+	in, s := w.input(`{"files": "t.csv"}`)
+	schema := in.Data.Schema()
+	schema.Features = map[string]*spec.Feature{"a": {DType: tensor.String, Default: "none"}}
+	in.Data = declaring{in.Data, schema}
+	report, err := Run(t.Context(), in, s)
+	w.Must(err)
+	if len(report.Warnings) > 0 {
+		t.Errorf("got %q", report.Warnings)
+	}
+}

@@ -103,7 +103,8 @@ func (r *Report) add(p *proposal) {
 	if f.DType == tensor.String {
 		p.finding.Missing += p.Empty
 	}
-	if f.Default != nil {
+	// A format declares its default whether or not any record needs it.
+	if f.Default != nil && p.Present > 0 {
 		r.warn("%v lacks some values, which are served as %q", p.key(), fmt.Sprint(f.Default))
 	}
 	if p.whyText != "" {
