@@ -162,3 +162,11 @@ func TestHintsLeadPastAnEmptyImageName(t *testing.T) {
 	const manifest = `{"files": "m.csv", "features": {"file": {"image": {"dir": "."}}, "y": {}}}`
 	w.expectFeatures(w.follow(manifest, `("on_error": "skip")`, `"features"`, `$1, "features"`), "y", "[0 2]")
 }
+
+func TestHintsLeadToATableFromR(t *testing.T) {
+	w := newWorld(t)
+	w.write("t.txt", []byte(`"a" "b"`+"\n"+`"1" 1.5 2`+"\n"+`"2" 3.5 4`+"\n"))
+	const advice = `set csv.delimiter to (" ").* add ("skip_rows": 1, "header": false)`
+	const options = `, "csv": {"delimiter": $1, $2, "columns": ["row", "a", "b"]}}`
+	w.expectFeatures(w.follow(`{"files": "t.txt"}`, advice, "}", options), "a", "[1.5 3.5]", "b", "[2 4]")
+}

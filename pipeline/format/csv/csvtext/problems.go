@@ -15,6 +15,8 @@ import (
 const (
 	quotingHint = "put a cell that holds quotes, delimiters or line breaks in quotes, " +
 		"and double each quote inside it; " + bareHint
+	spacesHint = `if spaces separate the cells, set csv.delimiter to " ", and if the header lacks a cell for R's ` +
+		`row names, add "skip_rows": 1, "header": false and name every cell in csv.columns`
 	badRowHint = `%s, or skip such rows with "on_error": "skip"; if every row fails, set csv.delimiter or csv.skip_rows`
 )
 
@@ -29,6 +31,9 @@ func (d Dialect) badQuote(row []byte, cell numberedSpan) *fault.Error {
 	if d.spansLines(row) || bytes.Count(row, []byte(`"`))%2 == 1 {
 		err.Detail += "; a quote seems not to be closed, so where the row ends is unknown"
 		err.Skippable = false
+	}
+	if d.Delimiter != ' ' && bytes.Contains(cell.in(row), []byte(`" `)) {
+		return err.WithHint("%s; otherwise %s", spacesHint, quotingHint).At(at)
 	}
 	return err.WithHint(quotingHint).At(at)
 }
