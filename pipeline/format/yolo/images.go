@@ -51,13 +51,16 @@ func (d *dataset) addImages(ctx context.Context, files *listing.Selection, viaYA
 }
 
 // addTraining takes what a YAML file has as "train".
-func (d *dataset) addTraining(ctx context.Context, files *listing.Selection, row storage.Row) (err error) {
-	d.settings, err = readSettings(ctx, d.request, files, row)
+func (d *dataset) addTraining(ctx context.Context, files *listing.Selection, row storage.Row) error {
+	s, err := readSettings(ctx, d.request, files, row)
 	if err != nil {
 		return err
 	}
-	for _, written := range d.settings.train {
-		name, err := d.resolve(ctx, d.settings.file, written)
+	if err := d.adopt(s); err != nil {
+		return err
+	}
+	for _, written := range s.train {
+		name, err := d.resolve(ctx, s.file, written)
 		if err != nil {
 			return err
 		}
@@ -68,7 +71,7 @@ func (d *dataset) addTraining(ctx context.Context, files *listing.Selection, row
 		if named == nil {
 			return fault.New(fault.BadData, "no_images", `"train" is %s, which is not beside the file`,
 				fault.Quote(written)).
-				WithHint(`name the folder of images in "files"`).At(fault.Place{File: d.settings.file})
+				WithHint(`name the folder of images in "files"`).At(fault.Place{File: s.file})
 		}
 		d.warnings = append(d.warnings,
 			fmt.Sprintf(`the records are those of "train", %s: name another split's images in "files"`,

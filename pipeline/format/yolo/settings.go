@@ -2,9 +2,6 @@ package yolo
 
 import (
 	"context"
-	"maps"
-	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -16,9 +13,6 @@ import (
 	"batchwell/pipeline/listing"
 	"batchwell/pipeline/storage"
 )
-
-// namesFiles are where Ultralytics, darknet, labelImg and Roboflow keep the names of the classes.
-const namesFiles = "{*.yaml,*.yml,*.names,classes.txt,_darknet.labels}"
 
 // settings is what a dataset says of itself.
 type settings struct {
@@ -33,65 +27,6 @@ type settings struct {
 
 func isYAML(name string) bool {
 	return strings.HasSuffix(name, ".yaml") || strings.HasSuffix(name, ".yml")
-}
-
-// findSettings takes the nearest file that names classes, from beside the labels up to the dataset's root.
-func (d *dataset) findSettings(ctx context.Context, imageDir string) error {
-	for _, dir := range slices.Concat(labelDirs(imageDir), dirsAbove(imageDir)) {
-		files, err := d.request.Beside(ctx, detection.Within(dir, namesFiles))
-		if err != nil {
-			return err
-		}
-		if files == nil {
-			continue
-		}
-		found, err := d.chooseSettings(ctx, files)
-		if err != nil || found {
-			return err
-		}
-	}
-	d.warnings = append(d.warnings, `the classes have no names: they are read from a "data.yaml" or a ".names" file`)
-	return nil
-}
-
-// dirsAbove goes up to the folder that holds "images", or to the parent, and on past the folder of a split.
-func dirsAbove(imageDir string) (dirs []string) {
-	const mark = "\x00"
-	root := path.Dir(imageDir)
-	if marked := detection.Sibling(imageDir, imageFolders, mark); marked != "" {
-		root = path.Clean(marked[:strings.Index(marked, mark)])
-	}
-	if format.SplitOf(path.Base(root)) != "" {
-		root = path.Dir(root)
-	}
-	for dir := imageDir; dir != root && dir != path.Dir(dir); dir = path.Dir(dir) {
-		dirs = append(dirs, path.Dir(dir))
-	}
-	return dirs
-}
-
-// chooseSettings lets data.yaml decide between files that disagree.
-func (d *dataset) chooseSettings(ctx context.Context, files *listing.Selection) (found bool, err error) {
-	rows := files.Named()
-	if i := slices.IndexFunc(rows, func(row storage.Row) bool { return files.Name(row) == "data.yaml" }); i >= 0 {
-		rows = rows[i : i+1]
-	}
-	for _, row := range rows {
-		s, err := readSettings(ctx, d.request, files, row)
-		switch {
-		case err != nil:
-			return false, err
-		case len(s.names) == 0:
-		case !found:
-			d.settings = s
-			found = true
-		case !maps.Equal(s.names, d.settings.names):
-			return false, fault.New(fault.BadData, "ambiguous_classes", "%s and %s name different classes",
-				fault.Quote(d.settings.file), fault.Quote(s.file)).
-				WithHint(`remove one of them, or write the right names in a "data.yaml" beside them`)
-		}
-	}
-	return found, nil
 }
 
 func readSettings(ctx context.Context, r *format.Request, files *listing.Selection, row storage.Row) (settings, error) {

@@ -66,7 +66,7 @@ func (Format) Open(ctx context.Context, r *format.Request) (record.Source, error
 		return nil, err
 	}
 	if len(d.settings.names) == 0 {
-		if err := d.findSettings(ctx, path.Dir(d.entries[0].path)); err != nil {
+		if err := d.findSettings(ctx); err != nil {
 			return nil, err
 		}
 	}

@@ -107,3 +107,23 @@ func TestWhatIsMissingOrAmbiguousIsTold(t *testing.T) {
 	w.Text("d/data.yaml", "names: [a, b]")
 	w.ExpectProposal(w.Open("d/images/train"), `yolo upright ["a","b"]`)
 }
+
+func TestDatasetsReadTogetherMustAgree(t *testing.T) {
+	w := detectiontest.NewWorld(t)
+	for dir, yaml := range map[string]string{
+		"a": "names: [cat, dog]", "same": "names: {0: cat, 1: dog}", "other": "names: [dog, cat]",
+		"pose": "names: [cat, dog]\nkpt_shape: [2, 2]", "unnamed": "",
+	} {
+		w.Photos(dir + "/images/a.jpg")
+		w.Text(dir+"/labels/a.txt", twoBoxes)
+		w.Text(dir+"/data.yaml", "train: images\n"+yaml)
+	}
+	for _, end := range []string{"/images", "/data.yaml"} {
+		w.ExpectProposal(w.Open("a"+end, "same"+end), `yolo upright ["cat","dog"]`)
+		for dir, what := range map[string]string{"other": "different classes", "pose": "different keypoints"} {
+			_, err := w.TryOpen("", nil, "a"+end, dir+end)
+			w.Refusal(err, "schema_mismatch", "a/data.yaml", dir+"/data.yaml", what)
+		}
+	}
+	w.ExpectWarning(w.Open("a/images", "unnamed/images"), `take those of "a/data.yaml": 1, such as "unnamed/images"`)
+}
