@@ -45,7 +45,8 @@ func numbersOf(line string) (numbers []float64, _ *fault.Error) {
 	for word := range strings.FieldsSeq(line) {
 		number, err := strconv.ParseFloat(word, 64)
 		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
-			return nil, fault.Content("bad_label", "expected a number, found %s", fault.Quote(word)).WithHint(remedy)
+			return nil, fault.Content("bad_label", "expected a number, found %s", fault.Quote(word)).
+				WithHint(remedy + `; if these are no YOLO labels, set "format": "folder" ("csv" for a list)`)
 		}
 		numbers = append(numbers, number)
 	}

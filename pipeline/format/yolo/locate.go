@@ -39,18 +39,54 @@ func (Format) Locate(ctx context.Context, r *format.Request) (bool, error) {
 func locateAmongImages(ctx context.Context, r *format.Request, firstDir string) (bool, error) {
 	dirs := labelDirs(firstDir)
 	if !r.Selection.NamesFolder() {
-		return anyHasLabels(ctx, r, dirs)
+		return isLabelled(ctx, r, firstDir, dirs)
 	}
 	// The selection has the text files beside its images already.
-	found, err := hasLabels(ctx, r, r.Selection, pairedWithImages(r.Selection))
+	found, err := hasLabels(ctx, r, r.Selection, pairedWithImages(r.Selection, r.Selection))
 	if found || err != nil {
 		return found, err
 	}
-	return anyHasLabels(ctx, r, dirs[:len(dirs)-1])
+	return isLabelled(ctx, r, firstDir, dirs[:len(dirs)-1])
+}
+
+// isLabelled goes by the text files in dirs, and by the layout if they are all empty or damaged.
+func isLabelled(ctx context.Context, r *format.Request, imageDir string, dirs []string) (bool, error) {
+	found, err := anyHasLabels(ctx, r, dirs)
+	if found || err != nil {
+		return found, err
+	}
+	sibling := detection.Sibling(imageDir, imageFolders, "labels")
+	if sibling == "" {
+		return false, nil
+	}
+	found, err = hasTextOfImage(ctx, r, sibling, imageDir)
+	if found || err != nil {
+		return found, err
+	}
+	// Beside the images they are captions, unless a YAML file names classes.
+	found, err = hasTextOfImage(ctx, r, imageDir, imageDir)
+	if !found || err != nil {
+		return false, err
+	}
+	s, err := nearestSettings(ctx, r, imageDir, map[string]settings{})
+	return isYAML(s.file), err
+}
+
+// hasTextOfImage is true if a text file in one folder is named as an image in the other.
+func hasTextOfImage(ctx context.Context, r *format.Request, textDir, imageDir string) (bool, error) {
+	texts, err := r.Beside(ctx, detection.Within(textDir, "*.txt"))
+	if texts == nil || err != nil {
+		return false, err
+	}
+	images, err := r.Beside(ctx, detection.Within(imageDir, "*"))
+	if images == nil || err != nil {
+		return false, err
+	}
+	return pairedWithImages(texts, images) != nil, nil
 }
 
 // pairedWithImages lists the text files that are named as an image is.
-func pairedWithImages(files *listing.Selection) (rows []storage.Row) {
+func pairedWithImages(files, images *listing.Selection) (rows []storage.Row) {
 	texts := map[string]storage.Row{}
 	for _, row := range detection.Ending(files, ".txt") {
 		texts[detection.Stem(files.Name(row))] = row
@@ -58,9 +94,9 @@ func pairedWithImages(files *listing.Selection) (rows []storage.Row) {
 	if len(texts) == 0 {
 		return nil
 	}
-	for row := range files.All() {
-		text, paired := texts[detection.Stem(files.Name(row))]
-		if paired && listing.IsImageName(files.Name(row)) {
+	for row := range images.All() {
+		text, paired := texts[detection.Stem(images.Name(row))]
+		if paired && listing.IsImageName(images.Name(row)) {
 			rows = append(rows, text)
 		}
 	}
@@ -78,7 +114,7 @@ func locateFromList(ctx context.Context, r *format.Request, list storage.Row) (b
 	if err != nil {
 		return false, err
 	}
-	return anyHasLabels(ctx, r, labelDirs(dir))
+	return isLabelled(ctx, r, dir, labelDirs(dir))
 }
 
 func anyHasLabels(ctx context.Context, r *format.Request, dirs []string) (found bool, err error) {

@@ -46,6 +46,7 @@ func TestCaptionsAndPlainListsAreNoLabels(t *testing.T) {
 	w := detectiontest.NewWorld(t)
 	w.Photos("d/images/a.jpg")
 	w.Text("d/images/a.txt", "2 cats on 1 sofa")
+	w.Text("d/labels/train.txt", "a.jpg cat")
 	w.Text("d/list.txt", "images/a.jpg\n")
 	for files, want := range map[string]string{"d/images": "folder", "d/list.txt": "csv"} {
 		if got := w.Open(files).Describe().Format; got != want {
@@ -126,4 +127,20 @@ func TestDatasetsReadTogetherMustAgree(t *testing.T) {
 		}
 	}
 	w.ExpectWarning(w.Open("a/images", "unnamed/images"), `take those of "a/data.yaml": 1, such as "unnamed/images"`)
+}
+
+func TestTheLayoutTellsTheFormatWhenNoLabelDoes(t *testing.T) {
+	for text, want := range map[string]string{
+		"cat .5 .5 .2 .2": "bad_label", "0,0.5,0.5,0.2,0.2": "bad_label", "0 1": "wrong_count", "": "[]",
+	} {
+		w := detectiontest.NewWorld(t)
+		w.Photos("d/images/a.jpg", "e/images/a.jpg")
+		w.Text("d/labels/a.txt", text)
+		w.Text("d/list.txt", "images/a.jpg")
+		w.Text("e/images/a.txt", text)
+		w.Text("e/data.yaml", "names: [cat]")
+		for _, files := range []string{"d", "d/images", "d/images/*.jpg", "d/list.txt", "e/images"} {
+			w.Expect(w.Open(files), "labels", want)
+		}
+	}
 }
