@@ -7,15 +7,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/zeebo/xxh3"
-	"golang.org/x/sync/errgroup"
-
 	"batchwell/pipeline/derived"
-	"batchwell/pipeline/format"
 	"batchwell/pipeline/format/detection"
-	"batchwell/pipeline/memory/memorytest"
 	"batchwell/pipeline/record"
-	"batchwell/pipeline/storage"
 )
 
 // indexVersion must rise when the same files would give another index, or other values.
@@ -44,56 +38,19 @@ func (d *dataset) loadIndex(ctx context.Context) (found index, err error) {
 	return found, err
 }
 
-// indexer gathers from several goroutines.
-type indexer struct {
-	*dataset
-	mutex sync.Mutex
-	names map[string]bool
-	done  int64
-}
-
+// buildIndex takes no names from a damaged file, whose record tells what is wrong with it.
 func (d *dataset) buildIndex(ctx context.Context) (index, error) {
-	rows := detection.Ending(d.xml, ".xml")
-	sums := make([]uint64, len(rows))
-	x := &indexer{dataset: d, names: map[string]bool{}}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(d.request.Workers)
-	if d.xml.Remote(rows[0]) {
-		group.SetLimit(format.RemoteConcurrency)
+	var mutex sync.Mutex
+	names := map[string]bool{}
+	gather := func(content []byte) error {
+		parsed, _ := parseXML(content)
+		mutex.Lock()
+		defer mutex.Unlock()
+		for _, name := range parsed.names {
+			names[name] = true
+		}
+		return d.request.Limits.Vocabulary.Check(int64(len(names)))
 	}
-	for i := range rows {
-		group.Go(func() (err error) {
-			sums[i], err = x.read(ctx, rows[i], int64(len(rows)))
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return index{}, err
-	}
-	checksum := format.NewHasher()
-	for _, sum := range sums {
-		checksum.Add("", int64(sum))
-	}
-	return index{Names: slices.Sorted(maps.Keys(x.names)), Checksum: checksum.Sum()}, nil
-}
-
-// read takes no names from a damaged file, whose record tells what is wrong with it.
-func (x *indexer) read(ctx context.Context, row storage.Row, total int64) (sum uint64, err error) {
-	if err := ctx.Err(); err != nil {
-		return 0, err
-	}
-	only := func(int) (storage.Row, bool) { return row, true }
-	texts, err := detection.ReadTexts(ctx, x.request, x.xml, 1, only, memorytest.Heap{})
-	if err != nil {
-		return 0, err
-	}
-	parsed, _ := parseXML(texts[0].Content)
-	x.mutex.Lock()
-	defer x.mutex.Unlock()
-	for _, name := range parsed.names {
-		x.names[name] = true
-	}
-	x.done++
-	x.request.Build.Report(x.done, total, "files")
-	return xxh3.Hash(texts[0].Content), x.request.Limits.Vocabulary.Check(int64(len(x.names)))
+	checksum, err := detection.Checksum(ctx, d.request, d.xml, detection.Ending(d.xml, ".xml"), gather)
+	return index{Names: slices.Sorted(maps.Keys(names)), Checksum: checksum}, err
 }

@@ -70,7 +70,13 @@ func (Format) Open(ctx context.Context, r *format.Request) (record.Source, error
 			return nil, err
 		}
 	}
-	return detection.NewSource(d.describe()), nil
+	served := d.describe()
+	checksum, err := d.checksum(ctx, served)
+	if err != nil {
+		return nil, err
+	}
+	served.Checksum = checksum
+	return detection.NewSource(served), nil
 }
 
 // labelDirs lists where the labels of a folder's images may be, the likelier first.
@@ -161,8 +167,8 @@ func (d *dataset) describe() *detection.Dataset {
 	grounds := fmt.Sprint(d.keys, detection.KeyOf(d.labels), s.names, s.points, s.pointWidth)
 	return &detection.Dataset{
 		Records: int64(len(d.entries)), Description: d.about, Fields: fields,
-		Fingerprint: fingerprint.Sum(), Checksum: fingerprint.Sum(),
-		Version:   format.NewHasher().Add("yolo", version).Add(grounds, 0).Sum(),
-		NewParser: func() detection.Parser { return &parser{dataset: d} },
+		Fingerprint: fingerprint.Sum(),
+		Version:     format.NewHasher().Add("yolo", version).Add(grounds, 0).Sum(),
+		NewParser:   func() detection.Parser { return &parser{dataset: d} },
 	}
 }

@@ -2,9 +2,13 @@ package yolo_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
+	"time"
 
 	"batchwell/pipeline/format/detection/detectiontest"
+	"batchwell/pipeline/record"
 )
 
 const (
@@ -142,5 +146,29 @@ func TestTheLayoutTellsTheFormatWhenNoLabelDoes(t *testing.T) {
 		for _, files := range []string{"d", "d/images", "d/images/*.jpg", "d/list.txt", "e/images"} {
 			w.Expect(w.Open(files), "labels", want)
 		}
+	}
+}
+
+func TestTheChecksumCoversTheLabels(t *testing.T) {
+	w := detectiontest.NewWorld(t)
+	w.Photos("d/images/a.jpg", "d/images/b.jpg")
+	modified := time.Now().Add(-time.Hour)
+	checksumWith := func(label string) record.Digest {
+		w.Text("d/labels/a.txt", label)
+		modified = modified.Add(time.Minute)
+		w.Must(os.Chtimes(filepath.Join(w.Data, "d/labels/a.txt"), modified, modified))
+		w.Restart()
+		return w.Open("d/images").Checksum()
+	}
+	before := checksumWith("0 0.5 0.5 1 1")
+	w.Restart()
+	if w.Open("d/images").Checksum() != before {
+		t.Error("a restart changed the checksum")
+	}
+	if checksumWith("1 0.5 0.5 1 1") == before {
+		t.Error("an edit of the same size left the checksum")
+	}
+	if checksumWith("0 0.5 0.5 1 1") != before {
+		t.Error("the same bytes have another checksum")
 	}
 }
