@@ -104,6 +104,13 @@ func TestBadRecordsAreNamed(t *testing.T) {
 
 	w.Text("short.json", fileOf(first, `{"id": 78, "image_id": 5, "category_id": 1, "bbox": [0, 0, 1]}`))
 	w.ExpectBad(w.Open("short.json"), 0, "bad_annotation", `"id" 78`, "bbox")
+	for i, box := range []string{"[9, 9, -3, 4]", "[9, 9, 3, -0.5]"} {
+		name := fmt.Sprint("negative", i, ".json")
+		w.Text(name, fileOf(first, `{"id": 80, "image_id": 5, "category_id": 1, "bbox": `+box+`}`))
+		w.ExpectBad(w.Open(name), 0, "bad_annotation", `"id" 80`, "negative width or height")
+	}
+	w.Text("edge.json", fileOf(`{"image_id": 5, "category_id": 1, "bbox": [-1, -1, 0, 2]}`))
+	w.Expect(w.Open("edge.json"), "boxes", "[-1 -1 0 2] | []")
 	w.Text("class.json", fileOf(first, `{"id": 79, "image_id": 5, "bbox": [0, 0, 1, 1]}`))
 	w.ExpectBad(w.Open("class.json"), 0, "bad_annotation", `"id" 79`, "category_id")
 

@@ -103,6 +103,14 @@ func (p *parser) readBoxes(v *record.Value) error {
 			return p.badAnnotation(i, `has no "bbox" of x, y, width and height`)
 		}
 	}
+	if v.Kind == record.Numbers {
+		numbers := v.Tensor()
+		for i := range p.current.annotations() {
+			if min(numbers.Float(i*coordinates+2), numbers.Float(i*coordinates+3)) < 0 {
+				return p.badAnnotation(i, `has a "bbox" with a negative width or height`)
+			}
+		}
+	}
 	v.Frame = image.Pt(p.side("image.width"), p.side("image.height"))
 	return nil
 }
