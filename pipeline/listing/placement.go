@@ -14,6 +14,18 @@ type Placement struct {
 	AllChildren bool
 }
 
+// Split is the split's folder that holds the file's class folder, or "" if that lies in none.
+func (p Placement) Split() string {
+	holder := p.Root
+	if p.Child == "" {
+		holder = p.Root[:max(strings.LastIndexByte(p.Root, '/'), 0)]
+	}
+	if !IsSplitName(BaseName(holder)) {
+		return ""
+	}
+	return holder
+}
+
 // place gives the placement of the files in dir, which a pattern reached through a group.
 // A pattern names the folder before its last run of * or **, as "train/*/*.jpg" does "train".
 // Without such a run, a folder that it matches is the named one.

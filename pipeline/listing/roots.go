@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	splitNames    = []string{"train", "training", "val", "valid", "validation", "test"}
+	splitNames    = []string{"train", "training", "val", "valid", "validation", "test", "testing"}
 	trainingNames = []string{"train", "training", "Train", "Training", "TRAIN", "TRAINING"}
 )
 
@@ -34,19 +34,30 @@ type Root struct {
 func (t *fileTable) describeRoots(ctx context.Context) error {
 	t.roots = map[string]Root{}
 	for _, run := range t.runs {
-		_, known := t.roots[run.Root]
-		if known || !run.AllChildren {
+		path := run.Root
+		if !run.AllChildren {
+			path = run.Split()
+			isImage := func(row storage.Row) bool { return IsImageName(t.Name(row)) }
+			if path == "" || !slices.ContainsFunc(run.Rows, isImage) {
+				continue
+			}
+		}
+		if _, known := t.roots[path]; known {
 			continue
 		}
-		folders, err := t.visibleFolders(ctx, run.Root)
+		folders, err := t.visibleFolders(ctx, path)
+		if !run.AllChildren && err != nil && fault.From(err).Kind == fault.Forbidden {
+			// The server may be given a class folder and not what holds it.
+			continue
+		}
 		if err != nil {
 			return err
 		}
 		root := Root{Folders: folders}
-		if err := t.findTraining(ctx, run.Root, &root); err != nil {
+		if err := t.findTraining(ctx, path, &root); err != nil {
 			return err
 		}
-		t.roots[run.Root] = root
+		t.roots[path] = root
 	}
 	return nil
 }

@@ -77,7 +77,7 @@ func (s *Selection) NamesFolder() bool { return s.hold.Value.namesFolder }
 // Runs divides All by where the files lie.
 func (s *Selection) Runs() []Run { return s.hold.Value.runs }
 
-// Root describes the Root of a run whose AllChildren is true.
+// Root describes the Root of a run whose AllChildren is true, or the Split of another run of images.
 func (s *Selection) Root(path string) Root { return s.hold.Value.roots[path] }
 
 // All gives the named files, and those beneath the folders that the patterns match, but no hidden ones.

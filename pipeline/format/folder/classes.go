@@ -27,8 +27,37 @@ func (m *images) numberClasses(files *listing.Selection, runs []listing.Run) err
 		}
 		classes = append(classes, m.classesOf(path, files.Root(path), inUse)...)
 	}
-	m.classes = sortedSet(classes)
+	m.classes = sortedSet(append(classes, m.classesOfSplits(files, runs)...))
 	return nil
+}
+
+// classesOfSplits gives the training split's classes where class folders of a split are named one by one.
+// Those of the training split itself take them too, or the same folders of two splits would be numbered apart.
+func (m *images) classesOfSplits(files *listing.Selection, runs []listing.Run) (classes []string) {
+	// One folder alone, such as "train/images", is no choice of classes.
+	if len(m.inUse) == 1 {
+		return nil
+	}
+	namedIn := map[string][]string{}
+	for _, run := range runs {
+		class := cmp.Or(run.Child, listing.BaseName(run.Root))
+		if split := run.Split(); split != "" && !run.AllChildren && m.inUse[class] {
+			namedIn[split] = append(namedIn[split], class)
+		}
+	}
+	for _, split := range slices.Sorted(maps.Keys(namedIn)) {
+		named := sortedSet(namedIn[split])
+		root := files.Root(split)
+		if !listing.IsTrainingName(listing.BaseName(split)) {
+			root.Folders = named
+			classes = append(classes, m.classesOf(split, root, named)...)
+		} else if len(named) < len(root.Folders) {
+			m.warn(`%d of the %d classes of %s are named, and keep their ids; a "vocabulary" numbers them otherwise`,
+				len(named), len(root.Folders), fault.Quote(split))
+			classes = append(classes, root.Folders...)
+		}
+	}
+	return classes
 }
 
 func sortedSet(names []string) []string {

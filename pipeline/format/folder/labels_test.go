@@ -71,6 +71,13 @@ func TestClassIDs(t *testing.T) {
 		{"train/a/ train/b/ val/b/1.png val/c/1.png", "val", "[0 1]", `lacks ("c")`},
 		{"train/a/ train/b/ val/a/1.png val/b/1.png", "val", "[0 1]", ""},
 		{"train/a/ train/b/ train/c/ other/b/1.png other/c/1.png", "other", "[0 1]", ""},
+		{"d/train/a/ d/train/b/ d/train/c/ d/val/b/1.png d/val/c/1.png", "d/val/b d/val/c", "[1 2]", "takes its ids"},
+		{"train/a/ train/b/ train/c/ val/b/1.png val/c/1.png", "val/[bc]/*.png", "[1 2]", "takes its ids"},
+		{"train/a/ train/b/1.png train/c/1.png", "train/b train/c", "[1 2]", "keep their ids"},
+		{"train/b/1.png train/c/1.png", "train/b train/c", "[0 1]", ""},
+		{"train/a/ train/b/ val/b/1.png val/c/1.png", "val/b val/c", "[0 1]", `lacks ("c")`},
+		{"val/a/ val/b/1.png val/c/1.png", "val/b val/c", "[0 1]", ""},
+		{"train/boxes/ train/images/1.png", "train/images", "[0]", "every image"},
 		{"d/train/a/1.png d/val/b/1.png", "d/{train,val}", "[0 1]", `lacks ("b")`},
 	} {
 		w := worldOf(t, c.names)
@@ -88,6 +95,7 @@ func TestRefusalsNameFilesThatOpen(t *testing.T) {
 		{"d/test/a/1.png d/train/a/2.png", "d", "split_folders", "d/train/a/2.png"},
 		{"d/test/a/1.png d/train/a/2.png", "d/*/*/*.png", "split_folders", "d/train/a/2.png"},
 		{"Train/1.png Valid/1.png extra/1.png", ".", "split_folders", "Train/1.png"},
+		{"d/Testing/a/1.png d/Training/a/2.png", "d", "split_folders", "d/Training/a/2.png"},
 		{"d/val/a/1.png d/meta/notes.txt", "d", "split_folders", "d/val/a/1.png"},
 		{"d/1.png d/2.png d/thumbs/1.png", "d", "ambiguous_classes", "d/thumbs/1.png"},
 	} {
@@ -113,5 +121,12 @@ func TestOnlyWhatDiffersFromVersion1IsCalledMisread(t *testing.T) {
 		if got != want {
 			t.Errorf("%s: records, labels and ids misread: %s", names, got)
 		}
+	}
+}
+
+func TestNamedClassFoldersOfASplitAreCalledRenumbered(t *testing.T) {
+	d := worldOf(t, "train/a/ train/b/ train/c/ val/b/1.png val/c/1.png").Open("val/b", "val/c")
+	if labelField(d).Renumbered == "" {
+		t.Error("a cursor with the ids 0 and 1 is taken")
 	}
 }
