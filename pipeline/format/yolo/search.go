@@ -37,7 +37,8 @@ func (d *dataset) findSettings(ctx context.Context) error {
 		}
 	}
 	if len(d.settings.names) == 0 {
-		d.warnings = append(d.warnings, `the classes have no names: they are read from a "data.yaml" or a ".names" file`)
+		d.warnings = append(d.warnings,
+			`the classes have no names: they are read from a "data.yaml" or a ".names" file`)
 		return nil
 	}
 	d.warn("folders that name no classes take those of "+fault.Quote(d.settings.file), unnamed)
@@ -56,7 +57,8 @@ func (d *dataset) adopt(s settings) error {
 		return nil
 	case !maps.Equal(s.names, first.names):
 		what = "classes"
-	case s.points != first.points, s.pointWidth != first.pointWidth, !slices.EqualFunc(s.flip, first.flip, slices.Equal):
+	case s.points != first.points, s.pointWidth != first.pointWidth,
+		!slices.EqualFunc(s.flip, first.flip, slices.Equal):
 		what = "keypoints"
 	default:
 		return nil
