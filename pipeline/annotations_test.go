@@ -1,6 +1,12 @@
 package pipeline
 
-import "testing"
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"batchwell/pipeline/spec"
+)
 
 func TestBoxesAreToldByAnyOfTheirUsualNames(t *testing.T) {
 	w := newWorld(t)
@@ -49,4 +55,18 @@ func TestAMixRefusesStoredIdsThatMeanOtherClasses(t *testing.T) {
 	w.refuse(mix+`}}}`, "parts_differ", "vocabulary")
 	w.expect(mix+`, "vocabulary": ["cat", "dog"]}}}`, "labels=[[0] [1]] lengths=[1 1]")
 	w.refuse(mix+`, "append": 9, "pad_to": 1, "truncate": true}}}`, "invalid_spec", "max_length")
+}
+
+func TestInspectFindsAManifestsOtherFilesOutsideItsSample(t *testing.T) {
+	w := newWorld(t)
+	w.write("set/a.png", greyPNG([]byte{1}))
+	w.write("set/notes.txt", []byte("no image"))
+	rows := slices.Repeat([]string{"a.png,0"}, 20_000)
+	rows[10_001] = "notes.txt,0"
+	w.write("set/m.csv", []byte("file,label\n"+strings.Join(rows, "\n")))
+	report, err := w.engine.Inspect(t.Context(), &spec.Spec{Files: []string{"set/m.csv"}})
+	w.must(err)
+	if skipped := report.Spec.MaxSkipped; skipped == nil || *skipped != 1 {
+		t.Errorf("the proposed spec skips %v records; warnings: %q", skipped, report.Warnings)
+	}
 }

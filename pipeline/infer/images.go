@@ -4,9 +4,11 @@ import (
 	"errors"
 	"image"
 	"maps"
+	"path"
 
 	"batchwell/imaging"
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/listing"
 	"batchwell/pipeline/storage"
 )
 
@@ -93,9 +95,10 @@ func (t *tally) holdsImages() bool {
 	return mostAre && !isText && (t.Counts.Most == 1 || t.NotImages.Count == 0)
 }
 
-// sampleFile reads an image file if its record is in the sample, or if it is empty.
+// sampleFile reads an image file if its record is in the sample, or if it is empty or not named as an image.
 func (at *position) sampleFile(file storage.Info, images *Images, notImages *flaws) error {
-	if at.slot == notSampled && file.Size > 0 || file.Size > at.in.Limits.Record.Max {
+	doubtful := file.Size == 0 || path.Ext(file.Path) != "" && !listing.IsImageName(file.Path)
+	if at.slot == notSampled && !doubtful || file.Size > at.in.Limits.Record.Max {
 		return nil
 	}
 	encoded, err := at.buffers.Alloc(int(file.Size))
@@ -106,7 +109,7 @@ func (at *position) sampleFile(file storage.Info, images *Images, notImages *fla
 	if err == nil && !imaging.IsImage(encoded) {
 		err = notAnImage(encoded).At(fault.Place{File: file.Path})
 	}
-	if err == nil {
+	if err == nil && at.slot != notSampled {
 		images.add(encoded, at.slot)
 	}
 	return at.count(notImages, err)
