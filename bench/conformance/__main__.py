@@ -63,6 +63,8 @@ def _compare(session: Session, files: list[Path]) -> None:
             continue
         if path.suffix.lower() in tables.SUFFIXES:
             tables.compare(session, path)
+        elif path.suffix == ".names":  # Darknet's list of classes, a table with no header.
+            session.expect_records(path, len(path.read_text().strip().splitlines()))
         elif parquet.is_parquet(path):
             parquet.compare(session, path)
         elif objects := lines.read(path):

@@ -12,7 +12,7 @@ import pandas as pd
 from . import pixels
 from .session import Session, Spec
 
-SUFFIXES = (".csv", ".tsv", ".data", ".names")
+SUFFIXES = (".csv", ".tsv", ".data")
 _BATCH = 1000
 
 
