@@ -98,6 +98,9 @@ func (r *Resampler) convolveTile(dst, src *Image, op *Op, tile image.Rectangle, 
 	r.across.rows = [4][]byte{}
 	r.across.nextRows = nil
 	r.down.dst = nil // or they would pin the images
+	if cap(r.across.stacked) > maxKeptStack {
+		r.across.stacked = nil
+	}
 }
 
 // aimAcross sets the horizontal pass to outputs first to end of a table.

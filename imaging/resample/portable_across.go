@@ -1,5 +1,8 @@
 package resample
 
+// maxKeptStack bounds the scratch that outlasts a resize. Only extreme reductions need more.
+const maxKeptStack = 1 << 14
+
 // stacked holds a sample of rows 0 and 1, and of rows 2 and 3, as the halves of two numbers.
 type stacked struct{ upper, lower int64 }
 
