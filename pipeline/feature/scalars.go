@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"encoding/binary"
 	"math"
 
 	"batchwell/pipeline/record"
@@ -45,7 +46,12 @@ func putScalar(dst []byte, dtype tensor.DType, v *record.Value) bool {
 	if v.Kind == record.Text && len(v.Bytes) == 1 {
 		if dtype.IsFloat() {
 			number, ok := v.Notation.Float(v.Bytes[0])
-			if ok && math.Abs(number) <= tensor.MaxRounded {
+			small := ok && number <= tensor.MaxRounded && number >= -tensor.MaxRounded
+			if small && dtype == tensor.Float32 {
+				binary.LittleEndian.PutUint32(dst, math.Float32bits(float32(number)))
+				return true
+			}
+			if small {
 				return dtype.PutFloat(dst, number)
 			}
 		}
