@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from driving import COUNTING, TOKEN, copied, editor, output, pick, records, run
@@ -58,6 +59,8 @@ def test_names_and_values_stay_text(visit, serve, tmp_path):
     page.get_by_role("button", name="Open this folder").click()
     expect(page.locator("#batch .value")).to_have_count(4)
     pick(page, name)
+    # The folder has shown the same values, so only the editor tells that the file has opened.
+    expect(editor(page)).to_have_value(re.compile(r'touch ran[\s\S]*"features"'))
     expect(page.locator("#batch .value")).to_have_text(
         [markup, "-9223372036854775807", "x", "9007199254740993"]
     )
