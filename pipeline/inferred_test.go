@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"batchwell/pipeline/batch"
-	"batchwell/pipeline/example"
+	"batchwell/pipeline/example/exampletest"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/format/formattest"
 	"batchwell/pipeline/order"
@@ -72,7 +72,7 @@ func savedArray(shape string, size int) string {
 
 func (g generator) examples() (records []fields) {
 	matrix := func(rows int) [][]byte {
-		return [][]byte{example.MarshalTensor(tensor.OfInt64(make([]int64, 2*rows), rows, 2))}
+		return [][]byte{exampletest.MarshalTensor(tensor.OfInt64(make([]int64, 2*rows), rows, 2))}
 	}
 	all := columns(g, [][]any{
 		{[]int64{1}, []int64{-1}}, {[]int64{1, 2}, []int64{math.MinInt64}, []int64{}}, {[]int64{1, 2}},

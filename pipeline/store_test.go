@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"batchwell/pipeline/example"
+	"batchwell/pipeline/example/exampletest"
 	"batchwell/pipeline/format/formattest"
 	"batchwell/pipeline/format/tfrecord"
 	"batchwell/pipeline/order"
@@ -55,7 +55,7 @@ func (w *world) storePhotos(store *storagetest.Store, count int) {
 		store.Put("photos/"+name, encoded)
 		manifest = fmt.Appendf(manifest, "%s,%d\n", name, i%2)
 		record := fields{"image": [][]byte{encoded}, "label": []int64{int64(i % 2)}}
-		records = tfrecord.Append(records, example.MarshalSequence(record, nil))
+		records = tfrecord.Append(records, exampletest.MarshalSequence(record, nil))
 		addMember(fmt.Sprintf("%d.image", i), encoded)
 		addMember(fmt.Sprintf("%d.label", i), fmt.Append(nil, i%2))
 	}

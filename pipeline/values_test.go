@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"batchwell/pipeline/example"
+	"batchwell/pipeline/example/exampletest"
 	"batchwell/pipeline/tensor"
 )
 
@@ -117,7 +117,7 @@ func TestFeatureLists(t *testing.T) {
 func TestSerializedTensors(t *testing.T) {
 	w := newWorld(t)
 	serialized := func(shape tensor.Shape, values ...int64) [][]byte {
-		return [][]byte{example.MarshalTensor(tensor.OfInt64(values, shape...))}
+		return [][]byte{exampletest.MarshalTensor(tensor.OfInt64(values, shape...))}
 	}
 	w.examples("d", fields{"v": serialized(tensor.Shape{1, 2}, 1, 2)},
 		fields{"v": serialized(tensor.Shape{2, 1}, 3, 4)})

@@ -19,7 +19,7 @@ import (
 
 	"batchwell/metrics"
 	"batchwell/pipeline/batch"
-	"batchwell/pipeline/example"
+	"batchwell/pipeline/example/exampletest"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/format/tfrecord"
 	"batchwell/pipeline/limit"
@@ -95,7 +95,7 @@ func (w *world) examples(name string, records ...fields) {
 				context[key] = value
 			}
 		}
-		file = tfrecord.Append(file, example.MarshalSequence(context, lists))
+		file = tfrecord.Append(file, exampletest.MarshalSequence(context, lists))
 	}
 	w.write(name, file)
 }

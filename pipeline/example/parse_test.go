@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"batchwell/pipeline/example/examplepb"
+	"batchwell/pipeline/example/exampletest"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/limit"
 	"batchwell/pipeline/tensor"
@@ -59,7 +60,7 @@ var handWritten = map[string]struct {
 	"unknown field": {slices.Concat([]byte{0x48, 1}, field(1, field(1, key("a"), field(2, packed(3))))),
 		Feature{Kind: Ints, Ints: []int64{3}}},
 	"uneven steps": {
-		MarshalSequence(nil, map[string][]any{"a": {[]int64{1, 2}, nil, []int64{}, []int64{3}}}),
+		exampletest.MarshalSequence(nil, map[string][]any{"a": {[]int64{1, 2}, nil, []int64{}, []int64{3}}}),
 		Feature{Kind: Ints, Ints: []int64{1, 2, 3}, Sequence: true, Steps: []int{2, 0, 0, 1}},
 	},
 }
@@ -78,11 +79,11 @@ func TestRefusals(t *testing.T) {
 	for name, c := range map[string]struct{ record, code string }{
 		"text":          {"hello world", "not_example"},
 		"other message": {"\x18\x05", "not_example"},
-		"tensor":        {string(MarshalTensor(tensor.OfInt64([]int64{1}, 1))), "not_example"},
+		"tensor":        {string(exampletest.MarshalTensor(tensor.OfInt64([]int64{1}, 1))), "not_example"},
 		"cut":           {string(Marshal(map[string]any{"a": []int64{1}})[:8]), "not_example"},
 		"odd floats": {string(field(1, field(1, key("a"), field(2, field(2, field(1, []byte{1, 2, 3})))))),
 			"not_example"},
-		"mixed steps": {string(MarshalSequence(nil, map[string][]any{"a": {[]int64{1}, []float32{1}}})),
+		"mixed steps": {string(exampletest.MarshalSequence(nil, map[string][]any{"a": {[]int64{1}, []float32{1}}})),
 			"mixed_steps"},
 	} {
 		_, err := NewParser([]string{"a"}, recordLimit).Parse([]byte(c.record))
@@ -106,7 +107,7 @@ func TestDecodedListsAreBounded(t *testing.T) {
 }
 
 func TestKeyInContextAndLists(t *testing.T) {
-	record := MarshalSequence(map[string]any{"a": []int64{1}}, map[string][]any{"a": {[]int64{2}}})
+	record := exampletest.MarshalSequence(map[string]any{"a": []int64{1}}, map[string][]any{"a": {[]int64{2}}})
 	keys := Keys(record)
 	if !slices.Equal(keys, []string{"a", "context:a"}) {
 		t.Fatal(keys)
@@ -180,7 +181,7 @@ func FuzzExample(f *testing.F) {
 			return
 		}
 		want := generatedFeatures(&message)
-		for i, form := range [][]byte{record, marshal(&message)} {
+		for i, form := range [][]byte{record, examplepb.Marshal(&message)} {
 			keys := Keys(form)
 			all, err := NewParser(keys, recordLimit).Parse(form)
 			if err != nil {

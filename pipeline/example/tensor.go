@@ -3,6 +3,7 @@ package example
 import (
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"batchwell/pipeline/example/examplepb"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/limit"
 	"batchwell/pipeline/tensor"
@@ -17,12 +18,6 @@ const (
 	stringsField = 8
 	maxRank      = 254
 )
-
-// dtypeNumbers has TensorFlow's DataType for each element type.
-var dtypeNumbers = [...]int32{
-	tensor.Float32: 1, tensor.Float64: 2, tensor.Int32: 3, tensor.Uint8: 4, tensor.Int16: 5, tensor.Int8: 6,
-	tensor.String: 7, tensor.Bytes: 7, tensor.Int64: 9, tensor.Bool: 10, tensor.BFloat16: 14, tensor.Float16: 19,
-}
 
 // widened lists TensorFlow's unsigned types that are read as a wider signed one.
 var widened = map[uint64]struct {
@@ -69,7 +64,7 @@ func ParseTensor(serialized []byte, max limit.Limit) (tensor.Tensor, error) {
 
 func dtypeOf(number uint64) tensor.DType {
 	for dtype := tensor.Bytes; dtype > 0; dtype-- {
-		if uint64(dtypeNumbers[dtype]) == number {
+		if uint64(examplepb.DataTypes[dtype]) == number {
 			return dtype
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"batchwell/pipeline/example/examplepb"
+	"batchwell/pipeline/example/exampletest"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/limit"
 	"batchwell/pipeline/tensor"
@@ -26,14 +27,15 @@ var (
 
 func TestTensorsReadBack(t *testing.T) {
 	for _, want := range someTensors {
-		if got, err := ParseTensor(MarshalTensor(want), tensorLimit); err != nil || !reflect.DeepEqual(got, want) {
+		got, err := ParseTensor(exampletest.MarshalTensor(want), tensorLimit)
+		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %v, %v, want %v", got, err, want)
 		}
 	}
 }
 
 func TestUnsignedTensorsWiden(t *testing.T) {
-	got, err := ParseTensor(marshal(&examplepb.Tensor{Dtype: 17, Content: []byte{0xff, 0xff}}), tensorLimit)
+	got, err := ParseTensor(examplepb.Marshal(&examplepb.Tensor{Dtype: 17, Content: []byte{0xff, 0xff}}), tensorLimit)
 	if err != nil || got.DType != tensor.Int32 || !slices.Equal(tensor.View[int32](got.Data), []int32{65535}) {
 		t.Fatal(got, err)
 	}
@@ -46,11 +48,11 @@ func TestBadTensors(t *testing.T) {
 	}{
 		"empty":         {nil, "bad_tensor"},
 		"jpeg":          {[]byte("\xff\xd8\xff\xe0"), "bad_tensor"},
-		"complex":       {marshal(&examplepb.Tensor{Dtype: 8, Content: make([]byte, 8)}), "bad_tensor"},
-		"too few bytes": {MarshalTensor(tensor.OfInt64([]int64{1}, 2)), "bad_tensor"},
-		"huge shape":    {MarshalTensor(tensor.OfInt64(nil, 1<<32, 1<<32)), "bad_tensor"},
-		"unknown size":  {MarshalTensor(tensor.OfInt64([]int64{1}, -1, -1)), "bad_tensor"},
-		"too large":     {MarshalTensor(tensor.OfInt64(make([]int64, 200), 200)), "limit_exceeded"},
+		"complex":       {examplepb.Marshal(&examplepb.Tensor{Dtype: 8, Content: make([]byte, 8)}), "bad_tensor"},
+		"too few bytes": {exampletest.MarshalTensor(tensor.OfInt64([]int64{1}, 2)), "bad_tensor"},
+		"huge shape":    {exampletest.MarshalTensor(tensor.OfInt64(nil, 1<<32, 1<<32)), "bad_tensor"},
+		"unknown size":  {exampletest.MarshalTensor(tensor.OfInt64([]int64{1}, -1, -1)), "bad_tensor"},
+		"too large":     {exampletest.MarshalTensor(tensor.OfInt64(make([]int64, 200), 200)), "limit_exceeded"},
 	} {
 		if _, err := ParseTensor(c.serialized, tensorLimit); fault.From(err).Code != c.code {
 			t.Errorf("%s: got %v", name, err)
@@ -60,7 +62,7 @@ func TestBadTensors(t *testing.T) {
 
 func FuzzTensor(f *testing.F) {
 	for _, seed := range someTensors {
-		f.Add(MarshalTensor(seed))
+		f.Add(exampletest.MarshalTensor(seed))
 	}
 	f.Fuzz(func(t *testing.T, serialized []byte) {
 		got, err := ParseTensor(serialized, tensorLimit)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"batchwell/pipeline/example"
+	"batchwell/pipeline/example/exampletest"
 	"batchwell/pipeline/format/tfrecord"
 	"batchwell/pipeline/tensor"
 )
@@ -22,7 +23,7 @@ func TestRawBytesAreNotText(t *testing.T) {
 func TestShapesFitEveryRecord(t *testing.T) {
 	w := newWorld(t)
 	usual := example.Marshal(features{"id": []int64{0}, "pair": []float32{-2.5, 1}, "late": []int64{-1}, "empty": nil})
-	last := example.MarshalSequence(features{"pair": []float32{0, 0}, "late": []int64{1, 2}},
+	last := exampletest.MarshalSequence(features{"pair": []float32{0, 0}, "late": []int64{1, 2}},
 		map[string][]any{"steps": {[]int64{1}, []int64{2, 3}}, "times": {[]int64{1}, []int64{2}}})
 	w.Write("d", tfrecord.Append(slices.Repeat(tfrecord.Append(nil, usual), 5000), last))
 	w.expect("d", "{id:{dtype:int64,default:-1},late:{dtype:int64,shape:[-1],pad:-2},pair:{dtype:float32,shape:[2]},"+
@@ -32,7 +33,7 @@ func TestShapesFitEveryRecord(t *testing.T) {
 
 func TestNothingStandsInForAnImageOrATensor(t *testing.T) {
 	w := newWorld(t)
-	matrix := [][]byte{example.MarshalTensor(tensor.OfInt64(make([]int64, 4), 2, 2))}
+	matrix := [][]byte{exampletest.MarshalTensor(tensor.OfInt64(make([]int64, 4), 2, 2))}
 	image := [][]byte{photo(4)}
 	w.examples("d",
 		features{"id": []int64{0}, "image": image, "m": matrix, "rare": image},
