@@ -5,6 +5,8 @@ DEV := .venv/dev
 PEERS := .venv/peers
 GOLANGCI := .tools/golangci-lint
 GOLANGCI_VERSION := v2.12.2
+# Its cache holds absolute paths, so one shared with another checkout reports that checkout's files.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/golangci-cache
 
 .PHONY: run build test test-go test-python test-frameworks test-install lint fuzz generate conformance bench soak deploy-check dist libjpeg clean
 
