@@ -47,10 +47,10 @@ func preferredFormat(r *http.Request) wire.Format {
 	return best
 }
 
-// acceptsWords reports whether the client reads what wire.Words sends.
-func acceptsWords(r *http.Request) bool {
+// acceptsMsgpackWith reports whether the client asks for an extension of the msgpack stream.
+func acceptsMsgpackWith(r *http.Request, option, value string) bool {
 	for format, options := range acceptable(r) {
-		if format.Name == wire.Msgpack.Name && options["words"] == "table" {
+		if format.Name == wire.Msgpack.Name && options[option] == value {
 			return true
 		}
 	}

@@ -13,8 +13,12 @@ import (
 	"batchwell/metrics"
 	"batchwell/pipeline"
 	"batchwell/pipeline/limit"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/registry"
 )
+
+// mappedShare is the part of the memory limit by which clients' buffers may add to the resident size.
+const mappedShare = 8
 
 // Config is what a Server is made of.
 type Config struct {
@@ -47,6 +51,8 @@ type Server struct {
 
 	streams *semaphore.Weighted
 	bodies  *semaphore.Weighted
+	// mapped bounds how much of its clients' memory the server keeps mapped.
+	mapped *memory.Budget
 	// watched has the ids of the datasets whose indexing is being waited for.
 	watched sync.Map
 	advised advised
@@ -63,6 +69,7 @@ func New(config Config) *Server {
 		Config:  config,
 		streams: semaphore.NewWeighted(config.Limits.Streams.Max),
 		bodies:  semaphore.NewWeighted(config.Limits.Body.Max),
+		mapped:  memory.NewBudget(config.Engine.Stats().MemoryLimit / mappedShare),
 	}
 	s.serving, s.drain = context.WithCancelCause(context.Background())
 	return s

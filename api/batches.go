@@ -6,6 +6,7 @@ import (
 	"net"
 	"time"
 
+	"batchwell/api/shm"
 	"batchwell/api/wire"
 	"batchwell/metrics"
 	"batchwell/pipeline"
@@ -27,7 +28,9 @@ type batchSender struct {
 	metrics *metrics.Metrics
 	// words is set if the client keeps a table of words.
 	words *wire.Words
-	sent  totals
+	// shared is set if the client lends memory for large batches.
+	shared *shm.Channel
+	sent   totals
 }
 
 func (s *Server) postBatches(c *call) error { return s.batches(c, s.postedSpec) }
@@ -43,9 +46,15 @@ func (s *Server) batches(c *call, source specSource) error {
 	return s.stream(c, source, format, func(dataset *pipeline.Dataset, out *sender) (err error) {
 		b := &batchSender{out: out, metrics: s.Metrics}
 		encode := format.Batch
-		if format.Name == wire.Msgpack.Name && acceptsWords(c.request) {
+		if format.Name == wire.Msgpack.Name && acceptsMsgpackWith(c.request, "words", "table") {
 			b.words = wire.NewWords(func(bytes int64) bool { return b.batches.Spare(bytes) })
 			encode = b.words.Batch
+		}
+		if format.Name == wire.Msgpack.Name && acceptsMsgpackWith(c.request, "memory", "shared") {
+			b.shared = shm.Dial(out.conn, s.IdleTimeout, s.mapped)
+		}
+		if b.shared != nil {
+			defer b.shared.Close()
 		}
 		b.batches, err = dataset.Stream(c.ctx, params, encode)
 		if err != nil {
@@ -101,7 +110,7 @@ func (b *batchSender) send(delivery *stream.Delivery) error {
 			return err
 		}
 	}
-	if err := b.out.write(delivery.Message); err != nil {
+	if err := b.write(delivery.Message); err != nil {
 		return err
 	}
 	records := delivery.Batch.Served()
@@ -113,6 +122,34 @@ func (b *batchSender) send(delivery *stream.Delivery) error {
 		return nil
 	}
 	return b.out.flush()
+}
+
+// write sends a batch's message, in shared memory if it is large and the client offers some.
+func (b *batchSender) write(message net.Buffers) error {
+	size := 0
+	for _, part := range message {
+		size += len(part)
+	}
+	if b.shared == nil || size < shm.LeastSize {
+		return b.out.write(message)
+	}
+	// The client makes its next offer once it has seen all that came before.
+	if err := b.out.flush(); err != nil {
+		return err
+	}
+	call := b.out.call
+	placed, err := b.shared.Put(call.ctx, message, size)
+	switch {
+	case call.ctx.Err() != nil && err != nil:
+		return call.ctx.Err()
+	case err != nil:
+		b.out.err = errStalled
+		return errStalled
+	case !placed:
+		return b.out.write(message)
+	}
+	call.bytes += int64(size)
+	return b.out.write(net.Buffers{wire.Shared(size)})
 }
 
 func (b *batchSender) sendWords(message []byte) error { return b.out.write(net.Buffers{message}) }

@@ -73,6 +73,15 @@ func encodeMsgpack(b *batch.Batch, alloc memory.Allocator, numbered bool) (net.B
 	return parts, err
 }
 
+// Shared is the message that stands for a batch of size bytes in shared memory.
+func Shared(size int) []byte {
+	message := appendOpening(make([]byte, 0, fieldsRoom), 2)
+	message = msgp.AppendString(msgp.AppendString(message, "type"), "shared")
+	message = msgp.AppendInt(msgp.AppendString(message, "bytes"), size)
+	binary.BigEndian.PutUint64(message[sizeAt:], uint64(len(message)))
+	return message
+}
+
 // appendOpening starts a message that has up to maxKeys keys besides "size".
 func appendOpening(dst []byte, keys int) []byte {
 	return append(msgp.AppendMapHeader(dst, uint32(1+keys)), sizeField...)

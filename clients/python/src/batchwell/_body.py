@@ -12,7 +12,8 @@ import msgspec
 
 from ._buffers import Buffers
 from ._errors import ProtocolError
-from ._messages import Decoder, Message
+from ._messages import BatchMessage, Decoder, Message, SharedMessage
+from ._offers import Offers
 
 _CHUNK_LINE = re.compile(rb"(?:\r\n)?([0-9a-fA-F]{1,15})(?:[ \t;][^\r\n]*)?\r\n")
 _LONGEST_CHUNK_LINE = 1024
@@ -38,10 +39,12 @@ class Body:
         received: bytes,
         chunked: bool,
         buffers: Buffers,
+        offers: Offers,
         before_wait: Callable[[], None],
     ) -> None:
         self._socket = sock
         self._buffers = buffers
+        self._offers = offers
         self._before_wait = before_wait
         self._decoder = Decoder()
         self._wait_all = _allow_wait_all(sock)
@@ -67,6 +70,14 @@ class Body:
         buffer = self._buffers.take(size)
         buffer[: _OPENING.size] = self._opening
         self._fill(buffer, _OPENING.size)
+        message = self._decode(buffer)
+        if type(message) is SharedMessage:
+            return self._decode(self._offers.filled(message.bytes))
+        if type(message) is BatchMessage:
+            self._offers.passed_over(size)
+        return message
+
+    def _decode(self, buffer: memoryview) -> Message | None:
         try:
             return self._decoder.decode(buffer)
         except msgspec.DecodeError as error:
@@ -114,6 +125,7 @@ class Body:
 
     def _receive(self, target: memoryview, flags: int) -> int:
         self._before_wait()
+        self._offers.top_up()
         try:
             count = self._socket.recv_into(target, 0, flags)
         except BlockingIOError:

@@ -21,6 +21,11 @@ def _references(buffers: list[NDArray[np.uint8]], i: int) -> int:
 _UNUSED = _references([np.empty(1, np.uint8)], 0)
 
 
+def is_unused(buffers: list[NDArray[np.uint8]], i: int) -> bool:
+    """Whether only the list refers to a buffer."""
+    return _references(buffers, i) == _UNUSED
+
+
 class Buffers:
     """Lends buffers, and takes one back once nothing refers to it."""
 
@@ -45,6 +50,6 @@ class Buffers:
         # The newest is likeliest to be in the processor's cache; among many, only the oldest are free.
         count = len(self._lent)
         for i in range(count - 1, -1, -1) if count <= _SEARCHED else range(_SEARCHED):
-            if _references(self._lent, i) == _UNUSED:
+            if is_unused(self._lent, i):
                 return self._lent.pop(i)
         return None

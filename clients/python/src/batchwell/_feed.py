@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from ._buffers import Buffers
+from ._lent import LentBuffers
 from ._messages import Header
 from ._position import Place, Position
 from ._receiver import Request, Steps
@@ -24,15 +25,22 @@ _BATCHES_IN_USE = 8
 
 class Feed:
     def __init__(
-        self, service: Service, query: dict[str, Any], prefetch: int, position: Shared[Position]
+        self,
+        service: Service,
+        query: dict[str, Any],
+        prefetch: int,
+        shared_memory: bool,
+        position: Shared[Position],
     ) -> None:
         self.service = service
         self.prefetch = prefetch
+        self._shared_memory = shared_memory
         self._query = query
         self._position = position
         self._headers: dict[int, Header] = {}  # by number of shards
         self._counts: dict[tuple[Place, int], int] = {}  # of the latest epoch asked for
-        self._buffers: dict[int, Buffers] = {}  # by process: a fork may copy one that is locked
+        # By process: a fork may copy one that is locked.
+        self._buffers: dict[int, tuple[Buffers, LentBuffers | None]] = {}
 
     def header(self, shards: int | None = None) -> Header:
         """The latest header for so many shards, or for any number."""
@@ -85,8 +93,10 @@ class Feed:
         if os.getpid() not in self._buffers:
             # A transform's results wait too, and may be views of their batches.
             in_flight = (len(self.service.replicas()) + 1) * self.prefetch + _BATCHES_IN_USE
-            self._buffers = {os.getpid(): Buffers(in_flight)}
-        return Request(self.service, self._query | query, self._buffers[os.getpid()], self.prefetch, to_batch)
+            lent = LentBuffers() if self._shared_memory else None
+            self._buffers = {os.getpid(): (Buffers(in_flight), lent)}
+        buffers, lent = self._buffers[os.getpid()]
+        return Request(self.service, self._query | query, buffers, lent, self.prefetch, to_batch)
 
     def _accept(self, header: Header, shards: int) -> None:
         with self._position.edit() as position:

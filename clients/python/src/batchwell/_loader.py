@@ -42,6 +42,7 @@ class Loader(_trainers.DataLoaderLike):
         transform: A function of the batch, run ahead of the trainer. Its result is what iteration yields.
         pin_memory: Put torch tensors in page-locked memory, in the background.
         prefetch: Batches to receive ahead from each replica. Small ones that arrive together count as one.
+        shared_memory: Take large batches through shared memory, from a server of this machine and user.
         token: The server's bearer token.
         ca_file: PEM certificates to trust in place of the system's.
         spread: Use every address of each name as a replica, as for a headless Service.
@@ -66,6 +67,7 @@ class Loader(_trainers.DataLoaderLike):
         transform: Transform | None = None,
         pin_memory: bool = False,
         prefetch: int = 4,
+        shared_memory: bool = True,
         token: str | None = None,
         ca_file: _Path | None = None,
         spread: bool = False,
@@ -91,7 +93,7 @@ class Loader(_trainers.DataLoaderLike):
         self._given = {"shuffle": shuffle, "seed": seed}
         self._ranks = Ranks(shard, shards)
         self._progress = Progress(Place(epoch, "", bool(shuffle), seed or 0))
-        self._feed = Feed(service, _query(records), prefetch, self._progress.shared)
+        self._feed = Feed(service, _query(records), prefetch, shared_memory, self._progress.shared)
         self._passes = Passes(self._feed, self._progress, self._ranks, limit, transform, pin_memory)
         self._register()
 

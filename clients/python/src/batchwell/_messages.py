@@ -7,6 +7,7 @@ import numpy as np
 
 # Asks for lists of strings as numbers into a table of words. An older server ignores the parameter.
 ACCEPT = "application/vnd.msgpack; words=table"
+ACCEPT_SHARED = f"{ACCEPT}; memory=shared"
 
 
 class Tensor(msgspec.Struct, gc=False):
@@ -78,12 +79,18 @@ class Failure(msgspec.Struct, tag="error"):
     error: dict[str, Any]
 
 
+class SharedMessage(msgspec.Struct, tag="shared", gc=False):
+    """Stands for a batch that is in the oldest buffer on offer."""
+
+    bytes: int
+
+
 class _Words(msgspec.Struct, tag="words"):
     first: int
     words: list[str]
 
 
-Message = Header | BatchMessage | End | Failure
+Message = Header | BatchMessage | SharedMessage | End | Failure
 _decode = msgspec.msgpack.Decoder(Message | _Words).decode
 
 

@@ -14,7 +14,9 @@ from ._batch import Batch, Layout
 from ._body import Body
 from ._buffers import Buffers
 from ._errors import ProtocolError, ServerError, data_changed, server_error
-from ._messages import BatchMessage, End, Failure, Header
+from ._lent import LentBuffers
+from ._messages import ACCEPT, ACCEPT_SHARED, BatchMessage, End, Failure, Header
+from ._offers import Offers
 from ._retry import Patience
 from ._service import Replica, Service
 
@@ -26,6 +28,7 @@ class Request:
     service: Service
     query: dict[str, Any]
     buffers: Buffers
+    lent: LentBuffers | None
     prefetch: int
     to_batch: Callable[[BatchMessage, Header], Batch]
 
@@ -92,13 +95,17 @@ class Receiver(Background[Batch]):
 
     def _receive(self, replica: Replica) -> None:
         request = self._request
-        with request.service.connect(replica) as self._socket:
+        with (
+            request.service.connect(replica) as self._socket,
+            contextlib.closing(Offers(self._socket, request.lent)) as offers,
+        ):
             self._hand_over()
-            received, chunked = request.service.request(
-                self._socket, replica, request.query | self._steps.query()
-            )
-            body = Body(self._socket, received, chunked, request.buffers, self._hand_over)
+            query = request.query | self._steps.query()
+            accept = ACCEPT_SHARED if offers.listening else ACCEPT
+            received, chunked = request.service.request(self._socket, replica, query, accept)
+            body = Body(self._socket, received, chunked, request.buffers, offers, self._hand_over)
             header = _read(body, Header)
+            offers.accept(header.remaining)
             self._accept(header, replica)
             self._read_batches(body, header)
             _read(body, End)

@@ -13,7 +13,6 @@ from urllib.parse import urlencode, urlsplit
 
 from ._errors import ProtocolError, ServerError, server_error
 from ._local import FLAGS_NOTE, LocalServer
-from ._messages import ACCEPT
 
 _MSGPACK = "application/vnd.msgpack"
 _CONNECT_TIMEOUT = 10.0
@@ -107,9 +106,11 @@ class Service:
         sock.settimeout(self.timeout)
         return sock
 
-    def request(self, sock: socket.socket, replica: Replica, query: dict[str, Any]) -> tuple[bytes, bool]:
+    def request(
+        self, sock: socket.socket, replica: Replica, query: dict[str, Any], accept: str
+    ) -> tuple[bytes, bool]:
         """Starts a stream. Returns the first bytes of its body, and whether that is chunked."""
-        headers = {"Accept": ACCEPT, "Content-Type": "application/json", "Connection": "close"}
+        headers = {"Accept": accept, "Content-Type": "application/json", "Connection": "close"}
         if replica.token:
             headers["Authorization"] = f"Bearer {replica.token}"
         connection = http.client.HTTPConnection(replica.host, replica.port)
