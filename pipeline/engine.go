@@ -112,7 +112,8 @@ func (e *Engine) tidy() {
 		recent := e.resources.Memory.TakePeak()
 		highest = max(highest, recent)
 		if evicted || highest > worthReturning && recent < highest/4 {
-			runtime.GC() // A pool is emptied by the second collection.
+			memory.DropSpares()
+			runtime.GC() // A sync.Pool is emptied by the second collection.
 			debug.FreeOSMemory()
 			highest = recent
 		}

@@ -6,25 +6,31 @@ import (
 	"sync"
 )
 
-// The collector keeps pace with buffers smaller than this.
-const largeBuffer = 1 << 20
+const (
+	// The collector keeps pace with buffers smaller than this.
+	largeBuffer = 1 << 20
+	// From this size, huge pages save most of the page faults and waste little.
+	hugeBuffer = 4 << 20
+)
 
 // growing makes large allocations take turns, so that each sees the one before.
 var growing sync.Mutex
 
-// allocate makes a buffer within the runtime's memory limit. That limit is
+// allocate makes a large buffer within the runtime's memory limit. That limit is
 // soft, and buffers of other sizes that were given back still lie in the pools.
 func allocate(size int) []byte {
-	if size < largeBuffer {
-		return make([]byte, size)
-	}
 	growing.Lock()
 	defer growing.Unlock()
-	// A pool is emptied by the second collection.
+	// A sync.Pool is emptied by the second collection.
 	for collections := 0; collections < 2 && int64(size) > headroom(); collections++ {
+		DropSpares()
 		runtime.GC()
 	}
-	return make([]byte, size)
+	buffer := make([]byte, size)
+	if size >= hugeBuffer {
+		AdviseHugePages(buffer)
+	}
+	return buffer
 }
 
 func headroom() int64 {

@@ -6,6 +6,8 @@ const (
 	alignment = 16
 	// Smaller requests are carved from shared blocks.
 	smallRequest = 4 << 10
+	// About this part of a budget may lie unused in buffers that are larger than was asked for.
+	excessShare = 16
 )
 
 // Arena is an Allocator of pooled buffers charged to an account. It is safe
@@ -19,6 +21,8 @@ type Arena struct {
 	buffers        [][]byte
 	block          []byte
 	asked, charged int64
+	// excess is what its buffers hold beyond their charge.
+	excess int64
 }
 
 // Alloc implements Allocator.
@@ -51,9 +55,24 @@ func (a *Arena) take(n int) ([]byte, error) {
 	if err := a.charge(Footprint(n)); err != nil {
 		return nil, err
 	}
-	buffer := Get(n)
+	buffer := a.get(n)
 	a.buffers = append(a.buffers, buffer)
 	return buffer[:n:n], nil
+}
+
+// get may take a buffer of up to four times the size. The difference is not charged, or the state of the pool would
+// decide whether a batch fits. It is bounded for the whole budget instead.
+func (a *Arena) get(n int) []byte {
+	if n < largeBuffer {
+		return Get(n)
+	}
+	budget := a.Account.budget
+	allowed := max(budget.size/excessShare-budget.excess.Load(), 0)
+	buffer := getLarge(n, min(3*n, int(allowed)))
+	excess := int64(cap(buffer)) - Footprint(n)
+	a.excess += excess
+	budget.excess.Add(excess)
+	return buffer
 }
 
 // Charge counts, until Free, n bytes that the caller is about to allocate itself.
@@ -83,6 +102,10 @@ func (a *Arena) Free() int64 {
 	if charged > 0 {
 		a.Account.Refund(charged)
 	}
+	if a.excess > 0 {
+		a.Account.budget.excess.Add(-a.excess)
+	}
+	a.excess = 0
 	a.buffers = a.buffers[:0]
 	a.block = nil
 	a.asked = 0

@@ -17,6 +17,8 @@ type Budget struct {
 	// lent is what has left the budget for now, and reclaim asks for some of it back.
 	lent    atomic.Int64
 	reclaim func() bool
+	// excess is what arenas hold beyond their charges.
+	excess atomic.Int64
 }
 
 // NewBudget makes a budget of size bytes.

@@ -33,14 +33,30 @@ func Footprint(n int) int64 {
 // Get returns n pooled bytes, aligned to 16, that hold whatever they held last.
 func Get(n int) []byte {
 	index, size := class(n)
+	if size >= largeBuffer {
+		return getLarge(n, 0)
+	}
 	if first, ok := pools[index].Get().(*byte); ok {
 		return unsafe.Slice(first, size)[:n]
+	}
+	return make([]byte, size)[:n]
+}
+
+// getLarge may give a buffer with up to excess bytes more than its footprint.
+func getLarge(n, excess int) []byte {
+	_, size := class(n)
+	if buffer := spares.get(size, size+excess); buffer != nil {
+		return buffer[:n]
 	}
 	return allocate(size)[:n]
 }
 
 // Put returns a buffer that came from Get. The caller keeps no part of it.
 func Put(buffer []byte) {
+	if cap(buffer) >= largeBuffer {
+		spares.put(buffer)
+		return
+	}
 	index, _ := class(cap(buffer))
 	pools[index].Put(unsafe.SliceData(buffer))
 }

@@ -10,6 +10,7 @@ from collections import deque
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._buffers import is_unused
 
@@ -22,19 +23,31 @@ _forks = 0
 
 
 class Lent:
-    def __init__(self, size: int) -> None:
+    """A file in memory, which can only grow."""
+
+    def __init__(self) -> None:
         import fcntl
 
-        self.size = size
+        self.size = 0
         self.forks = _forks
+        self._whole: list[NDArray[np.uint8]] = []
         self.descriptor = os.memfd_create("batchwell", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
         weakref.finalize(self, os.close, self.descriptor)
-        # Pages count against the container that allocates them, which should be this one.
-        os.posix_fallocate(self.descriptor, 0, size)
         fcntl.fcntl(self.descriptor, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK)
+
+    def grow(self, size: int) -> None:
+        # Pages count against the container that allocates them, which should be this one.
+        os.posix_fallocate(self.descriptor, self.size, size - self.size)
         mapping = mmap.mmap(self.descriptor, size)
         _alive.add(mapping)
-        self.arrays = [np.frombuffer(mapping, np.uint8)]
+        self._whole = [np.frombuffer(mapping, np.uint8)]
+        self.size = size
+
+    def view(self, size: int) -> memoryview:
+        return self._whole[0].data[:size]
+
+    def is_unused(self) -> bool:
+        return is_unused(self._whole, 0)
 
 
 class LentBuffers:
@@ -46,40 +59,39 @@ class LentBuffers:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._sizes: deque[int] = deque(maxlen=_SIZES_REMEMBERED)
-        self._handed_out: list[Lent] = []  # oldest first
+        self._returned: list[Lent] = []  # oldest first
 
     def __reduce__(self) -> tuple[Any, ...]:
         return LentBuffers, ()
-
-    def expect(self, size: int) -> None:
-        with self._lock:
-            self._sizes.append(size)
-            self.expected_size = max(self._sizes)
 
     def take(self) -> Lent | None:
         """A buffer for the next batch, unless its size is unknown or none can be had."""
         size = self.expected_size
         with self._lock:
-            buffer = self._reclaim(size)
-        if buffer is None and size and len(_alive) < _MOST_IN_PROCESS and hasattr(os, "memfd_create"):
-            with contextlib.suppress(OSError):
-                buffer = Lent(size + size // 8)
-        return buffer
+            buffer = self._reclaim()
+        with contextlib.suppress(OSError):
+            if buffer is None and size and len(_alive) < _MOST_IN_PROCESS:
+                buffer = Lent()
+            if buffer and buffer.size < size:
+                buffer.grow(size + size // 8)
+            return buffer
+        return None
 
-    def hand_out(self, buffer: Lent, size: int) -> memoryview:
-        message = buffer.arrays[0].data[:size]
+    def give_back(self, buffer: Lent | None, size: int) -> None:
+        """Notes the answer to an offer, a batch of this size. Any view of the buffer must exist by now."""
         with self._lock:
-            self._handed_out.append(buffer)
-        self.expect(size)
-        return message
+            self._sizes.append(size)
+            self.expected_size = max(self._sizes)
+            if buffer:
+                self._returned.append(buffer)
 
-    def _reclaim(self, size: int) -> Lent | None:
+    def _reclaim(self) -> Lent | None:
         # The newest is likeliest to be in the processor's cache.
-        for i in range(len(self._handed_out) - 1, -1, -1):
-            if is_unused(self._handed_out[i].arrays, 0):
-                buffer = self._handed_out.pop(i)
+        for i in range(len(self._returned) - 1, -1, -1):
+            if self._returned[i].is_unused():
+                buffer = self._returned.pop(i)
                 # A forked process may still have the batch, which it would see change.
-                if buffer.size >= size and buffer.forks == _forks:
+                if buffer.forks == _forks:
                     return buffer
         return None
 

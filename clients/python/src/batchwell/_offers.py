@@ -5,7 +5,6 @@ import contextlib
 import os
 import socket
 import struct
-import sys
 from collections import deque
 
 from ._errors import ProtocolError
@@ -24,7 +23,7 @@ class Offers:
 
     def __init__(self, stream: socket.socket, buffers: LentBuffers | None) -> None:
         self._buffers = buffers
-        self._listener = _listen(stream) if buffers and sys.platform == "linux" else None
+        self._listener = _listen(stream) if buffers and hasattr(os, "memfd_create") else None
         self._channel: socket.socket | None = None
         self._unanswered: deque[Lent | None] = deque()
         self._batches_left = 0
@@ -66,14 +65,15 @@ class Offers:
         if buffer is None or self._buffers is None or size > buffer.size:
             raise ProtocolError(f"the server names {size} bytes of shared memory that were not offered")
         self._batches_left -= 1
-        return self._buffers.hand_out(buffer, size)
+        message = buffer.view(size)
+        self._buffers.give_back(buffer, size)
+        return message
 
     def passed_over(self, size: int) -> None:
         """A batch of this size has come over the stream."""
         self._batches_left -= 1
         if size >= LEAST_SIZE and self._unanswered and self._buffers:
-            self._unanswered.popleft()
-            self._buffers.expect(size)
+            self._buffers.give_back(self._unanswered.popleft(), size)
 
     def close(self) -> None:
         """Unanswered offers are never used again: the server may still write to them."""
