@@ -134,8 +134,10 @@ func (b *batchSender) write(message net.Buffers) error {
 		return b.out.write(message)
 	}
 	// The client makes its next offer once it has seen all that came before.
-	if err := b.out.flush(); err != nil {
-		return err
+	if !b.shared.HasOffer() {
+		if err := b.out.flush(); err != nil {
+			return err
+		}
 	}
 	call := b.out.call
 	placed, err := b.shared.Put(call.ctx, message, size)

@@ -13,12 +13,20 @@ import (
 	"batchwell/pipeline/memory"
 )
 
+const (
+	// mostOffers is the most that a packet holds.
+	mostOffers = 16
+	noBuffer   = -1
+)
+
 // Channel receives the buffers that one stream's client offers. It belongs to one goroutine.
 type Channel struct {
 	conn     *net.UnixConn
 	patience time.Duration
 	mappings mappings
 	rights   []byte
+	// offers has the descriptors that were received and not yet taken.
+	offers []int
 }
 
 // Dial connects to the client of a TCP connection. It gives nil unless that client listens on this machine, as this
@@ -35,7 +43,7 @@ func Dial(stream net.Conn, patience time.Duration, mapped *memory.Budget) *Chann
 		return nil
 	}
 	const descriptorSize = 4
-	rights := make([]byte, unix.CmsgSpace(descriptorSize))
+	rights := make([]byte, unix.CmsgSpace(mostOffers*descriptorSize))
 	return &Channel{conn: conn, patience: patience, mappings: mappings{budget: mapped}, rights: rights}
 }
 
@@ -51,31 +59,44 @@ func isOwnUser(conn *net.UnixConn) (own bool) {
 	return err == nil && own
 }
 
+// HasOffer reports whether Put would not wait.
+func (c *Channel) HasOffer() bool { return len(c.offers) > 0 }
+
 // Put takes the client's next offer, and reports whether it copied the message of size bytes there. If not, the
 // message must go over the stream. The only error is os.ErrDeadlineExceeded, when patience or ctx ends first.
 func (c *Channel) Put(ctx context.Context, message net.Buffers, size int) (bool, error) {
-	offered, err := c.receive(ctx)
-	for _, fd := range offered {
-		defer unix.Close(fd)
+	if !c.HasOffer() {
+		err := c.receive(ctx)
+		if !c.HasOffer() {
+			return false, err
+		}
 	}
-	if len(offered) != 1 {
-		return false, err
+	fd := c.offers[0]
+	c.offers = c.offers[1:]
+	if fd == noBuffer {
+		return false, nil
 	}
-	return c.mappings.write(offered[0], message, size), nil
+	defer unix.Close(fd)
+	return c.mappings.write(fd, message, size), nil
 }
 
-// receive gives the descriptors of the next offer. A channel that the client has closed offers none.
-func (c *Channel) receive(ctx context.Context) ([]int, error) {
+// receive reads a packet, which has a byte for each offer and a descriptor for each of the first ones.
+// A channel that the client has closed offers nothing.
+func (c *Channel) receive(ctx context.Context) error {
 	// These fail only on a closed connection, as the read then does.
 	_ = c.conn.SetReadDeadline(time.Now().Add(c.patience))
 	stop := context.AfterFunc(ctx, func() { _ = c.conn.SetReadDeadline(time.Now()) })
 	defer stop()
-	var packet [1]byte
-	_, length, _, _, err := c.conn.ReadMsgUnix(packet[:], c.rights)
+	var packet [mostOffers]byte
+	count, length, _, _, err := c.conn.ReadMsgUnix(packet[:], c.rights)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return nil, err
+		return err
 	}
-	return descriptorsIn(c.rights[:max(length, 0)]), nil
+	c.offers = descriptorsIn(c.rights[:max(length, 0)])
+	for len(c.offers) < count {
+		c.offers = append(c.offers, noBuffer)
+	}
+	return nil
 }
 
 func descriptorsIn(rights []byte) []int {
@@ -91,4 +112,9 @@ func descriptorsIn(rights []byte) []int {
 func (c *Channel) Close() {
 	c.conn.Close()
 	c.mappings.keepNewest(0)
+	for _, fd := range c.offers {
+		if fd != noBuffer {
+			unix.Close(fd)
+		}
+	}
 }

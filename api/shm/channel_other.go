@@ -17,6 +17,9 @@ type Channel struct{}
 // Dial finds no channel on this system.
 func Dial(net.Conn, time.Duration, *memory.Budget) *Channel { return nil }
 
+// HasOffer is never reached on this system.
+func (*Channel) HasOffer() bool { return false }
+
 // Put is never reached on this system.
 func (*Channel) Put(context.Context, net.Buffers, int) (bool, error) {
 	return false, errors.ErrUnsupported

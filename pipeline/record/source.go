@@ -135,7 +135,7 @@ type Reader interface {
 	// Load reads records, in any order, into memory from alloc. It parses nothing.
 	Load(ctx context.Context, records []int64, alloc memory.Allocator) error
 	// Parse checks a record and gives a Value for each bound key. The values are valid until the
-	// next Parse. The bytes they point to are read-only, and valid until the allocator frees them.
+	// next Parse, and so are their numbers. Their texts are valid until the allocator frees them. All is read-only.
 	Parse(i int) ([]Value, error)
 	// Entries gives every key of a record. It allocates.
 	Entries(i int) ([]Entry, error)

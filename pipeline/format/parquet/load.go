@@ -55,6 +55,8 @@ type cells struct {
 	// firstString has, for each cell, the position of its first reference among the load's.
 	// It is empty if there are none.
 	firstString []int
+	// widened has the integers of the cell that was parsed last.
+	widened []byte
 }
 
 func (l *loader) begin(ctx context.Context, records []int64, alloc memory.Allocator) error {

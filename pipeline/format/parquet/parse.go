@@ -35,7 +35,7 @@ func (l *loader) parseValue(from *cells, i int, v *record.Value) error {
 	v.Kind = record.Numbers
 	v.DType = of.dtype
 	if p.flags&narrowed != 0 {
-		wide, err := l.take(p.elements * of.width)
+		wide, err := l.roomToWiden(from, p.elements*of.width)
 		if err != nil {
 			return err
 		}
@@ -47,6 +47,18 @@ func (l *loader) parseValue(from *cells, i int, v *record.Value) error {
 		return nil
 	}
 	return l.convertNumbers(p, c, v)
+}
+
+// roomToWiden gives memory that lasts until the next cell is parsed. Reused, it stays in the processor's cache.
+func (l *loader) roomToWiden(from *cells, size int) ([]byte, error) {
+	const mostKept = 32 << 10
+	if size > mostKept {
+		return l.take(size)
+	}
+	if size > len(from.widened) {
+		from.widened = make([]byte, min(2*size, mostKept))
+	}
+	return from.widened[:size], nil
 }
 
 func (l *loader) parseStrings(p *cellParser, width int, from *cells, i int, v *record.Value) (err error) {

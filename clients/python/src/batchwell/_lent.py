@@ -53,9 +53,6 @@ class Lent:
 class LentBuffers:
     """Takes a buffer back once nothing refers to its batch."""
 
-    expected_size = 0
-    """The largest of the latest large batches."""
-
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._sizes: deque[int] = deque(maxlen=_SIZES_REMEMBERED)
@@ -64,36 +61,41 @@ class LentBuffers:
     def __reduce__(self) -> tuple[Any, ...]:
         return LentBuffers, ()
 
-    def take(self) -> Lent | None:
-        """A buffer for the next batch, unless its size is unknown or none can be had."""
-        size = self.expected_size
+    def expected_size(self) -> int:
+        """The largest of the latest large batches."""
         with self._lock:
-            buffer = self._reclaim()
-        with contextlib.suppress(OSError):
-            if buffer is None and size and len(_alive) < _MOST_IN_PROCESS:
-                buffer = Lent()
-            if buffer and buffer.size < size:
-                buffer.grow(size + size // 8)
-            return buffer
-        return None
+            return max(self._sizes, default=0)
+
+    def take(self, count: int) -> list[Lent]:
+        """Buffers for up to so many batches. There are none until a size is known."""
+        size = self.expected_size()
+        with self._lock:
+            buffers = self._reclaim(count)
+        try:
+            for _ in range(min(count - len(buffers), _MOST_IN_PROCESS - len(_alive)) if size else 0):
+                buffers.append(Lent())
+            for buffer in buffers:
+                if buffer.size < size:
+                    buffer.grow(size + size // 8)
+        except OSError:
+            return []
+        return buffers
 
     def give_back(self, buffer: Lent | None, size: int) -> None:
         """Notes the answer to an offer, a batch of this size. Any view of the buffer must exist by now."""
         with self._lock:
             self._sizes.append(size)
-            self.expected_size = max(self._sizes)
             if buffer:
                 self._returned.append(buffer)
 
-    def _reclaim(self) -> Lent | None:
+    def _reclaim(self, count: int) -> list[Lent]:
+        free: list[Lent] = []
         # The newest is likeliest to be in the processor's cache.
         for i in range(len(self._returned) - 1, -1, -1):
-            if self._returned[i].is_unused():
-                buffer = self._returned.pop(i)
-                # A forked process may still have the batch, which it would see change.
-                if buffer.forks == _forks:
-                    return buffer
-        return None
+            if len(free) < count and self._returned[i].is_unused():
+                free.append(self._returned.pop(i))
+        # A forked process may still have a batch, which it would see change.
+        return [buffer for buffer in free if buffer.forks == _forks]
 
 
 def _count_fork() -> None:
@@ -102,4 +104,4 @@ def _count_fork() -> None:
 
 
 if sys.platform == "linux":
-    os.register_at_fork(before=_count_fork)
+    os.register_at_fork(before=_count_fork, after_in_parent=_count_fork)

@@ -14,7 +14,7 @@ LEAST_SIZE = 128 << 10
 """From this size on, each batch takes one offer."""
 
 _BYTES_AHEAD = 4 << 20
-_MOST_AHEAD = 8
+_MOST_AHEAD = 16
 _CREDENTIALS = struct.Struct("iII")
 
 
@@ -48,16 +48,19 @@ class Offers:
         """The server waits for an offer, so call this before waiting for the server."""
         if self._channel is None or self._buffers is None:
             return
-        size = self._buffers.expected_size
+        size = self._buffers.expected_size()
         ahead = min(max(_BYTES_AHEAD // size, 1), _MOST_AHEAD) if size else 1
-        while len(self._unanswered) < min(ahead, self._batches_left):
-            buffer = self._buffers.take()
-            self._unanswered.append(buffer)
-            try:
-                _send(self._channel, buffer)
-            except OSError:  # The server takes the offers that it has, and then uses the stream.
-                self._close_channel()
-                return
+        if len(self._unanswered) > ahead // 2:  # A packet costs more than a small batch.
+            return
+        count = min(ahead, self._batches_left) - len(self._unanswered)
+        if count <= 0:
+            return
+        buffers = self._buffers.take(count)
+        self._unanswered.extend(buffers or [None])
+        try:
+            _send(self._channel, buffers)
+        except OSError:  # The server takes the offers that it has, and then uses the stream.
+            self._close_channel()
 
     def filled(self, size: int) -> memoryview:
         """The message that the server has put in the oldest offer."""
@@ -110,6 +113,8 @@ def _user_of(channel: socket.socket) -> int:
     return int(_CREDENTIALS.unpack(credentials)[1])
 
 
-def _send(channel: socket.socket, buffer: Lent | None) -> None:
-    rights = [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", [buffer.descriptor]))] if buffer else []
-    channel.sendmsg([b"\0"], rights, socket.MSG_NOSIGNAL)
+def _send(channel: socket.socket, buffers: list[Lent]) -> None:
+    """With no buffers, it offers the stream for one batch."""
+    descriptors = array.array("i", [buffer.descriptor for buffer in buffers])
+    rights = [(socket.SOL_SOCKET, socket.SCM_RIGHTS, descriptors)] if buffers else []
+    channel.sendmsg([bytes(len(buffers) or 1)], rights, socket.MSG_NOSIGNAL)
