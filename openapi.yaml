@@ -514,6 +514,9 @@ components:
         With `Accept: application/vnd.msgpack; words=table`, the `data` of a list of strings is a bin of
         int32 numbers into a table that the client keeps for the response. A message `{"type": "words",
         "first": n, "words": [...]}` before a batch replaces the table from number n on.
+
+        With `memory=shared` in `Accept`, a client on the server's machine can lend buffers, as docs/api.md
+        describes. A message `{"type": "shared", "bytes": n}` then stands for a batch in the oldest of them.
       type: string
       format: binary
     StreamMessage:

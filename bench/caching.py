@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from .model import Contender, Workload
+from .model import Contender, Workload, over_tcp
 from .tasks import Images
 
 _CROPS = Images(augment=True, shuffle=True)
@@ -20,13 +20,13 @@ CACHING = (
         "cache-compact",
         "Later epochs: crop and flip to uint8, with a cache of 2.2 times the files",
         _CROPS,
-        (_COMPACT, replace(_DECODING, goal=3.5), _NO_CACHE),
+        (_COMPACT, over_tcp(_COMPACT), replace(_DECODING, goal=3.5), _NO_CACHE),
     ),
     Workload(
         "cache-float32",
         "Later epochs: crop and flip to normalized float32, chw, with all pixels cached",
         replace(_CROPS, dtype="float32", layout="chw"),
-        (_CACHED, replace(_COMPACT, name="Batchwell, cache of 2.2 times the files")),
+        (_CACHED, over_tcp(_CACHED), replace(_COMPACT, name="Batchwell, cache of 2.2 times the files")),
     ),
     Workload(
         "cache-filling",

@@ -1,14 +1,17 @@
 """The comparison on JSON Lines."""
 
-from .model import Contender, Workload
+from .model import Contender, Workload, over_tcp
 from .tasks.lines import JsonTokens
+
+_OURS = Contender("Batchwell, shuffled", "ours.loader")
 
 JSON_LINES = Workload(
     "jsonl",
     "Token lists from JSON Lines, padded, batches of 256",
     JsonTokens(),
     (
-        Contender("Batchwell, shuffled", "ours.loader"),
+        _OURS,
+        over_tcp(_OURS),
         Contender(
             "datasets, shuffled from its Arrow copy",
             "datasets_json.converted",

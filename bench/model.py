@@ -1,7 +1,7 @@
 """What is compared, and what comes of it."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,11 @@ class Contender:
     """Time the first pass over the records, with no warm-up."""
     opens_ports: bool = False
     """It listens on every interface."""
+
+
+def over_tcp(ours: Contender) -> Contender:
+    """As a trainer on another machine is served, without shared memory."""
+    return replace(ours, name="Batchwell, over TCP", options=ours.options | {"shared_memory": False})
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The comparisons of packed and mixed streams."""
 
-from .model import CORES, Contender, Setting, Workload
+from .model import CORES, Contender, Setting, Workload, over_tcp
 from .tasks import Tokens
 from .tasks.packing import LENGTH, Mixed, Packed
 
@@ -16,6 +16,7 @@ def _packed(packing: str, grain: tuple[Setting, ...]) -> Workload:
         Packed(packing),
         (
             _OURS,
+            over_tcp(_OURS),
             Contender("Batchwell, with segment ids and positions", "ours.with_positions"),
             Contender("Grain, with segment ids and positions", "grain_packing.dataset", {}, grain, 5),
             Contender("datasets, packing map", "datasets_packing.mapped", {}, _DATASETS, 5),

@@ -12,7 +12,7 @@ from typing import Any
 from batchwell import Loader
 
 from .capacity.probe import Row, peak, seconds
-from .model import CORES, Contender, Workload
+from .model import CORES, Contender, Workload, over_tcp
 from .server import serve
 from .tasks.parquet import ParquetImages, ParquetTokens, photo_table
 from .tasks.photos import pool
@@ -33,6 +33,7 @@ PARQUET = (
         ParquetTokens(),
         (
             _OURS,
+            over_tcp(_OURS),
             Contender("pyarrow and numpy", "parquet.in_order", {"ahead": 0}, goal=2),
             Contender("pyarrow in threads", "parquet.in_order", {}, ({"ahead": 1}, {"ahead": CORES})),
             Contender("datasets", "parquet.shuffled_tokens", {}, ({"in_memory": False}, {"in_memory": True})),

@@ -16,7 +16,7 @@ from .contenders.ours import read_bare
 from .parquet import parquet_start
 from .runner import prepare
 from .server import Server, serve
-from .stages import resize, resume
+from .stages import first_touch, resize, resume
 from .store import store
 from .tasks import Images, Table, Task, Tokens
 
@@ -122,6 +122,7 @@ STUDIES = {
     "growth": growth,
     "store": store,
     "resize": resize,
+    "first-touch": first_touch,
     "resume": resume,
     "capacity": capacity,
     "coco-start": coco_start,

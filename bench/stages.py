@@ -1,6 +1,7 @@
-"""Single steps of the server's work: the resize, and finding a cursor's place."""
+"""Single steps of the server's work: the resize, touching fresh memory, and finding a cursor's place."""
 
 import json
+import mmap
 import os
 import re
 import time
@@ -8,6 +9,8 @@ import urllib.request
 from pathlib import Path
 from typing import Any
 from unittest import mock
+
+import numpy as np
 
 from .runner import prepare
 from .server import Server, serve
@@ -66,6 +69,21 @@ def _transform(root: Path, task: Images, cpu: str) -> float:
             metrics = urllib.request.urlopen(f"{server.url}/metrics").read().decode()
             totals.append(float(re.findall(r'stage="transform"} (\S+)', metrics)[0]))
     return (totals[1] - totals[0]) / task.records
+
+
+def first_touch(root: Path, seconds: float) -> list[Row]:
+    """Writing once to each page of 2 GiB, as the epoch that fills the cache must"""
+    size = 2 << 30
+    memory = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+    if hasattr(mmap, "MADV_HUGEPAGE"):
+        memory.madvise(mmap.MADV_HUGEPAGE)
+    pages = np.frombuffer(memory, np.uint8)[:: mmap.PAGESIZE]
+    rows = []
+    for touch in ("first", "second"):
+        began = time.perf_counter()
+        pages[:] = 1
+        rows.append({"touch": touch, "µs a MB": round((time.perf_counter() - began) / size * 1e12)})
+    return rows
 
 
 def resume(root: Path, seconds: float) -> list[Row]:

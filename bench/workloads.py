@@ -5,7 +5,7 @@ from dataclasses import replace
 from .caching import CACHING
 from .filtered import FILTERED
 from .lines import JSON_LINES
-from .model import CORES, Contender, Setting, Workload
+from .model import CORES, Contender, Setting, Workload, over_tcp
 from .packing import PACKING
 from .parquet import PARQUET
 from .recipes import RECIPES
@@ -48,6 +48,7 @@ MAIN = (
         Images(records=4096, boxes=True),
         (
             _OURS,
+            over_tcp(_OURS),
             replace(_OURS_CACHED, name="Batchwell, cache filling", one_pass=True),
             _service(", antialiased", _SMOOTH, 2.5),
             _tf_data(", antialiased", _SMOOTH, 2),
@@ -61,6 +62,7 @@ MAIN = (
         Images(augment=True, shuffle=True),
         (
             _OURS_CACHED,
+            over_tcp(_OURS_CACHED),
             _tf_data(", cache(), no antialias", {**_ALIASED, "cache": True}, 2),
             _tf_data(", cache(), antialiased", {**_SMOOTH, "cache": True}, 8),
             _tf_data(", decode and crop, no antialias", {**_ALIASED, "cache": False}),
@@ -71,7 +73,7 @@ MAIN = (
         "tokens",
         "Token lists of 16 to 255 int64 ids, padded, batches of 256; only Batchwell shuffles",
         Tokens(),
-        (_OURS, _tf_data("", {}, 2, _READS), _service("", {}, 3, _READS)),
+        (_OURS, over_tcp(_OURS), _tf_data("", {}, 2, _READS), _service("", {}, 3, _READS)),
     ),
     Workload(
         "csv",
@@ -139,13 +141,13 @@ WIDE = (
         "ceiling-client",
         "Loader beside a bare read of the same stream: decoded and resized photos",
         Images(),
-        (_OURS, replace(_BARE, goal=0.9)),
+        (over_tcp(_OURS), replace(_BARE, goal=0.9)),
     ),
     Workload(
         "ceiling-client-cached",
         "Loader beside a bare read of the same stream: cached photos, cropped and flipped",
         Images(augment=True, shuffle=True),
-        (_OURS_CACHED, replace(_BARE, options={"cache": True}, goal=0.9)),
+        (over_tcp(_OURS_CACHED), replace(_BARE, options={"cache": True}, goal=0.9)),
     ),
     Workload(
         "ceiling-resize",

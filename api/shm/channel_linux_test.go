@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"runtime"
 	"testing"
 	"time"
 
@@ -39,10 +40,14 @@ func connect(t *testing.T) (client, server net.Conn) {
 	return client, server
 }
 
+func listenAt(client net.Conn) *net.UnixListener {
+	name := fmt.Sprintf("@batchwell %s %s", client.LocalAddr(), client.RemoteAddr())
+	return must(net.ListenUnix("unixpacket", &net.UnixAddr{Name: name}))
+}
+
 func open(t *testing.T, patience time.Duration, mapped *memory.Budget) (*Channel, *net.UnixConn) {
 	client, server := connect(t)
-	name := fmt.Sprintf("@batchwell %s %s", client.LocalAddr(), client.RemoteAddr())
-	listener := must(net.ListenUnix("unixpacket", &net.UnixAddr{Name: name}))
+	listener := listenAt(client)
 	defer listener.Close()
 	channel := Dial(server, patience, mapped)
 	if channel == nil {
@@ -83,6 +88,28 @@ func descriptorsOpen() int { return len(must(os.ReadDir("/proc/self/fd"))) }
 
 func TestAClientThatDoesNotListenIsNotFound(t *testing.T) {
 	_, server := connect(t)
+	if Dial(server, time.Minute, memory.NewBudget(0)) != nil {
+		t.Error("there is a channel")
+	}
+}
+
+func TestAListenerOfAnotherUserGetsNoBatches(t *testing.T) {
+	if os.Geteuid() != 0 {
+		t.Skip("only root can listen as a second user")
+	}
+	client, server := connect(t)
+	listening := make(chan net.Listener)
+	go func() {
+		runtime.LockOSThread() // The thread ends with this goroutine.
+		const otherUser = 54321
+		// unix.Setresuid would change every thread.
+		if _, _, errno := unix.RawSyscall(unix.SYS_SETRESUID, otherUser, otherUser, otherUser); errno != 0 {
+			panic(errno)
+		}
+		listening <- listenAt(client)
+	}()
+	listener := <-listening
+	defer listener.Close()
 	if Dial(server, time.Minute, memory.NewBudget(0)) != nil {
 		t.Error("there is a channel")
 	}

@@ -14,18 +14,29 @@ from ..tasks import Task
 _READ = 1 << 20
 
 
-def loader(trial: Trial, cleanup: ExitStack, cache: bool = False, task: Task | None = None) -> Iterator[Any]:
+def loader(
+    trial: Trial,
+    cleanup: ExitStack,
+    cache: bool = False,
+    task: Task | None = None,
+    shared_memory: bool = True,
+) -> Iterator[Any]:
     task = task or trial.workload.task
-    return _epochs(batchwell.Loader(_start(trial, cleanup, cache).url, task.spec(), shuffle=task.shuffle))
+    url = _start(trial, cleanup, cache).url
+    return _epochs(batchwell.Loader(url, task.spec(), shuffle=task.shuffle, shared_memory=shared_memory))
 
 
-def with_small_cache(trial: Trial, cleanup: ExitStack, cache: bool, times_files: float) -> Iterator[Any]:
+def with_small_cache(
+    trial: Trial, cleanup: ExitStack, cache: bool, times_files: float, shared_memory: bool = True
+) -> Iterator[Any]:
     """The cache is that many times the size of the files."""
     files = sum(path.stat().st_size for path in trial.folder.iterdir())
     size = int(times_files * files) if cache else 0
     server = cleanup.enter_context(serve("--data", trial.root, "--cache-size", str(size)))
     task = trial.workload.task
-    return _epochs(batchwell.Loader(server.url, task.spec(), shuffle=task.shuffle))
+    return _epochs(
+        batchwell.Loader(server.url, task.spec(), shuffle=task.shuffle, shared_memory=shared_memory)
+    )
 
 
 def portable(trial: Trial, cleanup: ExitStack) -> Iterator[Any]:

@@ -1,6 +1,5 @@
 """Receive buffers in shared memory, which a server on this machine fills."""
 
-import contextlib
 import mmap
 import os
 import sys
