@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"maps"
 	"slices"
 	"time"
@@ -97,6 +98,7 @@ func (e *Engine) giveCache(plan *stream.Plan, id string, records int64) {
 	if e.cache != nil {
 		plan.Images = e.cache.View(id, records)
 		plan.Rows = plan.Images.Beside()
+		plan.Instance = rand.Text()
 	}
 }
 

@@ -89,3 +89,57 @@ func TestMaxTokensBoundsEachPaddedBatch(t *testing.T) {
 	}
 	w.refuse(one(ids, rules(3)), "too_long", "record 1", `file "d"`, `"max_length": 3`)
 }
+
+// books has records of these lengths, with a second list, a list of words, and features that are not packed.
+func (w *world) books(name string, lengths ...int) {
+	var records []fields
+	for n, length := range lengths {
+		var values, pairs []int64
+		var words []string
+		for i := range length {
+			values = append(values, int64(n*100_000+i))
+			pairs = append(pairs, int64(i), int64(n))
+			words = append(words, strings.Repeat(fmt.Sprint(i), i%4))
+		}
+		records = append(records, fields{
+			"v": values, "pairs": pairs, "words": texts(words...), "year": []int64{int64(1900 + n)},
+			"title": texts(fmt.Sprint("the book numbered ", n)), "tags": pairs[:min(n, len(pairs))],
+		})
+	}
+	w.examples(name, records...)
+}
+
+func TestLongRecordsFromTheCacheGiveTheSameBatches(t *testing.T) {
+	plain := newWorld(t)
+	plain.books("d", 17_000, 3, 8_193, 700)
+	plain.books("e", 10_000, 100)
+	const features = `"features": {"v": {` + ids + `}, "year": {"dtype": "int32"},
+		"pairs": {"dtype": "int32", "shape": [-1, 2]}, "title": {"dtype": "string"},
+		"words": {"dtype": "string", "shape": [-1]},
+		"tags": {"dtype": "int64", "shape": [-1], "pad_to": [4]}}`
+	caches := map[string]func(*Config){
+		"memory": func(c *Config) { c.CacheSize = 64 << 20 },
+		"small":  func(c *Config) { c.CacheSize = 400 << 10 },
+		"disk": func(c *Config) {
+			c.CacheSize = 64 << 20
+			c.CacheDir = t.TempDir()
+		},
+	}
+	params := order.Params{Shuffle: new(true), Seed: new(int64(3)), Shards: 2, Shard: 1}
+	for _, files := range []string{`"files": "d"`, `"mix": [{"files": "d", "weight": 2}, {"files": "e", "weight": 1}]`} {
+		for _, packing := range []string{"concat", "best_fit"} {
+			rules := `{"mode": "packed", "by": "v", "size": 2, "length": 300, "packing": "` + packing + `"}`
+			text := `{` + files + `, ` + features + `, "batch": ` + rules + `}`
+			want := plain.digest(text, params)
+			for name, cache := range caches {
+				w := plain.with(cache)
+				if w.digest(text, params) != want || w.digest(text, params) != want {
+					t.Errorf("%s, %s: the batches differ with the cache %q", files, packing, name)
+				}
+				if w.engine.Stats().CacheEntries == 0 {
+					t.Errorf("%s, %s: the cache %q holds nothing", files, packing, name)
+				}
+			}
+		}
+	}
+}

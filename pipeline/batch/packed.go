@@ -129,6 +129,9 @@ func (b *Builder) checkLength(c *Column, slot int) *fault.Error {
 			`or give this one "pad_to" to serve it once for each piece`)
 }
 
+// valueSize is the bytes in one value of a list that is packed.
+func (l *Layout) valueSize() int { return l.Shape[1:].Elements() * l.Stored().Size() }
+
 // pack puts each row's pieces end to end, and pads the row.
 func (c *Column) pack(feature *Feature, rows [][]Piece, length int, output *memory.Arena) (err error) {
 	feature.Shape = append(append(feature.Shape, len(rows), length), c.Shape[1:]...)
@@ -136,7 +139,7 @@ func (c *Column) pack(feature *Feature, rows [][]Piece, length int, output *memo
 	if err != nil {
 		return err
 	}
-	size := c.Shape[1:].Elements() * c.Stored().Size()
+	size := c.valueSize()
 	for i, row := range rows {
 		rest := feature.Data[i*length*size:][:length*size]
 		for _, piece := range row {

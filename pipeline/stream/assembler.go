@@ -71,9 +71,11 @@ type partReader struct {
 	images     *cache.View
 	// rows is nil unless the cache keeps the rest of each record beside its images.
 	rows *rowCache
+	// excerpts is nil unless the cache keeps long records for packing.
+	excerpts *excerptCache
 }
 
-func (h *assembler) reader(source int) (*partReader, error) {
+func (h *assembler) reader(t *task, source int) (*partReader, error) {
 	if r := h.readers[source]; r != nil {
 		return r, nil
 	}
@@ -89,6 +91,11 @@ func (h *assembler) reader(source int) (*partReader, error) {
 	}
 	if r.images != nil && extractor.Recalls() {
 		r.rows = &rowCache{view: h.shared.plan.Rows, plan: plan, scope: h.scope, extractor: extractor}
+	}
+	packed := h.shared.plan.Spec.Batch.Mode == spec.ModePacked
+	// Images depend on the epoch's draws.
+	if r.images != nil && packed && !plan.Features.HasImages && t.draft.builder.Excerpts() {
+		r.excerpts = &excerptCache{plan: h.shared.plan, source: source, scope: h.scope}
 	}
 	h.readers[source] = r
 	return r, nil
@@ -139,7 +146,7 @@ func (h *assembler) moveToFront(slots []int, parts []int64, part int64) int {
 
 // read fills slots, in ascending order, with these records of one source.
 func (h *assembler) read(t *task, source int, slots []int, numbers []int64) error {
-	r, err := h.reader(source)
+	r, err := h.reader(t, source)
 	if err != nil {
 		return err
 	}
@@ -149,6 +156,16 @@ func (h *assembler) read(t *task, source int, slots []int, numbers []int64) erro
 		hit, err := r.rows.extract(t, slots[0])
 		if hit || err != nil {
 			return err
+		}
+	}
+	if r.excerpts != nil {
+		slots, err = r.excerpts.recall(t, slots)
+		if len(slots) == 0 {
+			return err
+		}
+		if len(slots) < len(numbers) {
+			h.numbers = pick(h.numbers, t.slots.Records, slots)
+			numbers = h.numbers
 		}
 	}
 	start := time.Now()
@@ -183,6 +200,8 @@ func (h *assembler) extract(t *task, r *partReader, slots []int, numbers []int64
 			}
 		} else if r.rows != nil && images.Uncached == 0 {
 			r.rows.store(numbers[loaded])
+		} else if r.excerpts != nil {
+			r.excerpts.store(t, slot)
 		}
 	}
 	r.extractor.Trim()

@@ -28,8 +28,10 @@ type Plan struct {
 	Order order.Data
 	// Remote is true if records or their images come from an object store.
 	Remote bool
-	// Images caches pixels, and Rows the rest of their records. Both are nil without a cache.
+	// Images caches pixels, and Rows the rest of their records and excerpts. Both are nil without a cache.
 	Images, Rows *cache.View
+	// Instance is in the keys of cached values that depend on all of the plan. No other plan has the same.
+	Instance string
 
 	// Vocabularies has, by feature, a list of values in the order of their ids, or a map to ids.
 	Vocabularies map[string]spec.Vocabulary
