@@ -89,7 +89,7 @@ func TestATransformsErrorGivesItsPath(t *testing.T) {
 }
 
 func TestAnUnknownTransformListsTheKnownOnes(t *testing.T) {
-	for name, isNear := range map[string]bool{"centre_crop": true, "posterize": false} {
+	for name, isNear := range map[string]bool{"centre_crop": true, "no_such_thing": false} {
 		_, err := parseTransforms(`{"` + name + `": {}}`)
 		problem := fault.From(err)
 		if !strings.Contains(problem.Detail, `"random_flip"`) || strings.Contains(problem.Hint, "mean") != isNear {
