@@ -73,7 +73,8 @@ func asUnsupported(err error, reasons map[string]string) error {
 	return err
 }
 
-// causeOf sorts a decoder's error. Several of the libraries keep only the text of the cause.
+// causeOf sorts a decoder's error. Only text tells some causes: gif formats io's errors with %v, and riff, vp8, ccitt,
+// tiff and image/jpeg keep theirs unexported, or give a cut file the type of a corrupt one.
 func causeOf(err error) jpeg.Cause {
 	if e, ok := errors.AsType[*jpeg.Error](err); ok {
 		return e.Cause
