@@ -17,9 +17,6 @@ import (
 	"batchwell/pipeline/registry"
 )
 
-// mappedShare is the part of the memory limit by which clients' buffers may add to the resident size.
-const mappedShare = 8
-
 // Config is what a Server is made of.
 type Config struct {
 	Engine   *pipeline.Engine
@@ -69,7 +66,6 @@ func New(config Config) *Server {
 		Config:  config,
 		streams: semaphore.NewWeighted(config.Limits.Streams.Max),
 		bodies:  semaphore.NewWeighted(config.Limits.Body.Max),
-		mapped:  memory.NewBudget(config.Engine.Stats().MemoryLimit / mappedShare),
 	}
 	s.serving, s.drain = context.WithCancelCause(context.Background())
 	return s

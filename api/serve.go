@@ -11,12 +11,15 @@ import (
 	"time"
 
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/memory"
 )
 
 const (
 	maxHeaderBytes = 256 << 10
 	// maxRequestTime bounds the arrival of a request, body included.
 	maxRequestTime = 2 * time.Minute
+	// mappedShare is the part of the memory limit by which clients' buffers may add to the resident size.
+	mappedShare = 8
 )
 
 var errDraining = fault.New(fault.Unavailable, "draining", "the server is shutting down").
@@ -42,6 +45,7 @@ func Listen(address string, hasToken bool) (net.Listener, error) {
 // Serve answers on a listener from Listen until ctx ends, then drains. secure is nil for plain HTTP.
 func (s *Server) Serve(ctx context.Context, inner net.Listener, secure *tls.Config) error {
 	s.loopback = inner.Addr().(*net.TCPAddr).IP.IsLoopback()
+	s.mapped = memory.NewBudget(s.Engine.Stats().MemoryLimit / mappedShare)
 	s.Metrics.SetDatasets(s.Registry.Len())
 	go s.settleAll()
 

@@ -126,15 +126,18 @@ func TestLongRecordsFromTheCacheGiveTheSameBatches(t *testing.T) {
 		},
 	}
 	params := order.Params{Shuffle: new(true), Seed: new(int64(3)), Shards: 2, Shard: 1}
-	for _, files := range []string{`"files": "d"`, `"mix": [{"files": "d", "weight": 2}, {"files": "e", "weight": 1}]`} {
+	const mix = `"mix": [{"files": "d", "weight": 2}, {"files": "e", "weight": 1}]`
+	for _, files := range []string{`"files": "d"`, mix} {
 		for _, packing := range []string{"concat", "best_fit"} {
 			rules := `{"mode": "packed", "by": "v", "size": 2, "length": 300, "packing": "` + packing + `"}`
 			text := `{` + files + `, ` + features + `, "batch": ` + rules + `}`
 			want := plain.digest(text, params)
 			for name, cache := range caches {
 				w := plain.with(cache)
-				if w.digest(text, params) != want || w.digest(text, params) != want {
-					t.Errorf("%s, %s: the batches differ with the cache %q", files, packing, name)
+				for pass := range 2 {
+					if w.digest(text, params) != want {
+						t.Errorf("%s, %s: pass %d differs with the cache %q", files, packing, pass, name)
+					}
 				}
 				if w.engine.Stats().CacheEntries == 0 {
 					t.Errorf("%s, %s: the cache %q holds nothing", files, packing, name)

@@ -92,7 +92,12 @@ func (c *Channel) receive(ctx context.Context) error {
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return err
 	}
-	c.offers = descriptorsIn(c.rights[:max(length, 0)])
+	if err != nil {
+		// The client counts the batch that now goes over the stream against an offer, so none may be read later.
+		c.conn.Close()
+		return nil
+	}
+	c.offers = descriptorsIn(c.rights[:length])
 	for len(c.offers) < count {
 		c.offers = append(c.offers, noBuffer)
 	}

@@ -84,8 +84,8 @@ def test_kept_batches_take_few_descriptors_and_give_them_back(server):
     before = descriptors()
     loader = Loader(server.url, LARGE)
     kept = [batch for _ in range(6) for batch in loader]
-    assert 0 < sum(is_shared(batch["picture"]) for batch in kept) <= _lent._MOST_IN_PROCESS < len(kept)
-    assert descriptors() <= before + 2 * _lent._MOST_IN_PROCESS + 4
+    assert 0 < sum(is_shared(batch["picture"]) for batch in kept) <= _lent._MOST_IN_LOADER < len(kept)
+    assert descriptors() <= before + 2 * _lent._MOST_IN_LOADER + 4
     del kept, loader
     for _ in range(500):  # The last pass's thread ends by itself.
         gc.collect()
@@ -122,6 +122,39 @@ def test_a_forked_process_keeps_its_batch(server):
         os.close(go_on)
         os.close(waiting)
     assert os.waitpid(child, 0)[1] == 0
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_writes_stay_within_each_side_of_a_fork(server):
+    pictures = [batch["picture"] for batch in Loader(server.url, LARGE)]
+    assert any(map(is_shared, pictures))
+    for level in (1, 2):
+        for picture in pictures:
+            picture[0] = level
+        waiting, go_on = os.pipe()
+        child = os.fork()
+        if not child:
+            os.read(waiting, 1)
+            untouched = all(
+                (picture[0] == level).all() and (picture[1] != 100 + level).all() for picture in pictures
+            )
+            for picture in pictures:
+                picture[0] = 200
+            os._exit(not untouched)
+        for picture in pictures:
+            picture[1] = 100 + level
+        os.write(go_on, b"x")
+        os.close(go_on)
+        os.close(waiting)
+        assert os.waitpid(child, 0)[1] == 0
+        assert all((picture[0] == level).all() for picture in pictures)
+
+
+def test_a_loader_whose_batches_are_kept_leaves_buffers_to_the_next(server):
+    first = Loader(server.url, LARGE)
+    kept = [batch for _ in range(6) for batch in first]
+    assert not is_shared(kept[-1]["picture"])
+    assert any(is_shared(batch["picture"]) for batch in Loader(server.url, LARGE))
 
 
 def test_an_unfinished_pass_does_not_spoil_the_next(server):

@@ -93,7 +93,7 @@ class Feed:
         if os.getpid() not in self._buffers:
             # A transform's results wait too, and may be views of their batches.
             in_flight = (len(self.service.replicas()) + 1) * self.prefetch + _BATCHES_IN_USE
-            lent = LentBuffers() if self._shared_memory else None
+            lent = LentBuffers(in_flight) if self._shared_memory else None
             self._buffers = {os.getpid(): (Buffers(in_flight), lent)}
         buffers, lent = self._buffers[os.getpid()]
         return Request(self.service, self._query | query, buffers, lent, self.prefetch, to_batch)

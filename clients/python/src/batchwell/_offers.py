@@ -8,7 +8,8 @@ import struct
 from collections import deque
 
 from ._errors import ProtocolError
-from ._lent import Lent, LentBuffers
+from ._lent import LentBuffers
+from ._memfile import AVAILABLE, MemoryFile
 
 LEAST_SIZE = 128 << 10
 """From this size on, each batch takes one offer."""
@@ -23,9 +24,9 @@ class Offers:
 
     def __init__(self, stream: socket.socket, buffers: LentBuffers | None) -> None:
         self._buffers = buffers
-        self._listener = _listen(stream) if buffers and hasattr(os, "memfd_create") else None
+        self._listener = _listen(stream) if buffers and AVAILABLE else None
         self._channel: socket.socket | None = None
-        self._unanswered: deque[Lent | None] = deque()
+        self._unanswered: deque[MemoryFile | None] = deque()
         self._batches_left = 0
 
     @property
@@ -55,10 +56,12 @@ class Offers:
         count = min(ahead, self._batches_left) - len(self._unanswered)
         if count <= 0:
             return
-        buffers = self._buffers.take(count)
-        self._unanswered.extend(buffers or [None])
+        buffers = self._buffers.take(count, size) if size else []
+        if not buffers and self._unanswered:
+            return
+        self._unanswered.extend(buffers or [None] * count)
         try:
-            _send(self._channel, buffers)
+            _send(self._channel, buffers, len(buffers) or count)
         except OSError:  # The server takes the offers that it has, and then uses the stream.
             self._close_channel()
 
@@ -113,8 +116,7 @@ def _user_of(channel: socket.socket) -> int:
     return int(_CREDENTIALS.unpack(credentials)[1])
 
 
-def _send(channel: socket.socket, buffers: list[Lent]) -> None:
-    """With no buffers, it offers the stream for one batch."""
+def _send(channel: socket.socket, buffers: list[MemoryFile], offers: int) -> None:
     descriptors = array.array("i", [buffer.descriptor for buffer in buffers])
     rights = [(socket.SOL_SOCKET, socket.SCM_RIGHTS, descriptors)] if buffers else []
-    channel.sendmsg([bytes(len(buffers) or 1)], rights, socket.MSG_NOSIGNAL)
+    channel.sendmsg([bytes(offers)], rights, socket.MSG_NOSIGNAL)
