@@ -89,6 +89,7 @@ func TestAFolderIsFilteredByClassIdOrName(t *testing.T) {
 	w.keeps("d", "", map[string]string{
 		`label in [0, 2]`: "[0 2]", `label == "bee"`: "[1]", `has(image) && size(image) > 8 && label > 1`: "[2]",
 	})
+	w.refuse(filtered("d", `label != "cta"`, ""), "invalid_where", "position 10", `did you mean "cat"`)
 }
 
 func TestAFilterThatOutgrowsItsRecordsIsStopped(t *testing.T) {

@@ -50,6 +50,9 @@ func (e *Expression) Compile(proposed []*spec.Feature, env feature.Environment) 
 	if err != nil {
 		return nil, err
 	}
+	if err := f.checkClassNames(); err != nil {
+		return nil, err
+	}
 	options, err := f.boundCost(typed, checked)
 	if err != nil {
 		return nil, err

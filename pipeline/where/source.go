@@ -1,7 +1,9 @@
 package where
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 
 	"cel.dev/cel-go/cel"
@@ -28,6 +30,8 @@ type source struct {
 	shape tensor.Shape
 	// names has each class's name by its id. It is nil for other values.
 	names map[int64]string
+	// classes has the same names, sorted.
+	classes []string
 	// byName is true if the expression takes classes by name, and not by id.
 	byName bool
 	// missing is the error for a record without a value.
@@ -52,6 +56,7 @@ func newSource(key spec.Key, proposed *spec.Feature, env feature.Environment) (s
 		for name, id := range f.Vocabulary.All() {
 			s.names[id] = name
 		}
+		s.classes = slices.Sorted(maps.Values(s.names))
 	}
 	s.probe, err = feature.NewProbe(&f, env)
 	return s, err

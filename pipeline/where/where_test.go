@@ -12,6 +12,8 @@ import (
 	"batchwell/pipeline/tensor"
 )
 
+var pets = &spec.Vocabulary{List: []string{"cat", "dog"}}
+
 var proposed = map[string]*spec.Feature{
 	"label": {DType: tensor.Int64},
 	"score": {DType: tensor.Float32},
@@ -19,7 +21,8 @@ var proposed = map[string]*spec.Feature{
 	"ids":   {DType: tensor.Int64, Shape: tensor.Shape{-1}},
 	"tags":  {DType: tensor.String, Shape: tensor.Shape{-1}},
 	"boxes": {DType: tensor.Float32, Shape: tensor.Shape{-1, 4}},
-	"class": {DType: tensor.Int64, Vocabulary: &spec.Vocabulary{List: []string{"cat"}}},
+	"class": {DType: tensor.Int64, Vocabulary: pets},
+	"kinds": {DType: tensor.Int64, Vocabulary: pets, Shape: tensor.Shape{-1}},
 }
 
 func compile(text string) error {
@@ -59,6 +62,8 @@ var usual = []string{
 	`score == 1 || score * 2 > 1 || score in [0, 1] || label < 1.5`,
 	`class == "cat"`,
 	`class in [0]`,
+	`class < "d" || class.startsWith("do") || class + "s" == "dogs" || class in ["dog", name] || name == "dgo"`,
+	`kinds.exists(k, k == "dog" && tags.exists(k, k == "dgo")) || kinds.map(k, k + "s").exists(k, k == "dogs")`,
 	`ids.all(x, has(x) && x < 50000) && ids.filter(x, x == 0).size() < 9`,
 	`ids.all(a, ids.exists_one(b, a == b))`,
 	`tags.map(t, t + "!").exists(t, t.contains("a") || t.matches("^b+$"))`,
@@ -92,6 +97,16 @@ func TestABadExpressionIsRefusedWithItsPosition(t *testing.T) {
 		{`name == cat`, 9, "text needs quotes"},
 		{`label == "1"`, 7, `"label" is int`},
 		{`name in [1, 2]`, 6, "(string, list(int))"},
+		{`class == "dgo"`, 10, `did you mean "dog"`},
+		{`"Dog" != class`, 1, `did you mean "dog"`},
+		{`!(class in ["cat", "dgo"])`, 20, `did you mean "dog"`},
+		{`class in {"dgo": 1}`, 11, `did you mean "dog"`},
+		{`class == "zebra"`, 10, `"cat", "dog"`},
+		{`"dgo" in kinds`, 1, `did you mean "dog"`},
+		{`kinds[0] == "dgo"`, 13, `did you mean "dog"`},
+		{`kinds == ["dgo"]`, 11, `did you mean "dog"`},
+		{`kinds.exists(k, k in ["dgo"])`, 23, `did you mean "dog"`},
+		{`size(kinds.filter(k, k != "dgo")) > 0`, 27, `did you mean "dog"`},
 		{`label + 1`, 1, "no condition"},
 		{`name.matches("(")`, 14, "matches"},
 		{`name.lower() == "a"`, 11, "lower"},
