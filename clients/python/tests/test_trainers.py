@@ -66,25 +66,34 @@ def test_lightning_with_a_dataloader_keeps_its_epochs_and_is_warned_of(server, t
 
     whole = fit(tmp_path)
     assert whole == undisturbed(server.url, 3, limit=3) and caplog.text.count("bare loader") == 1
-    assert fit(tmp_path / "again", tmp_path / "end-step=3.ckpt") == whole[3:]
+    for kind in ("end", "batch"):
+        assert fit(tmp_path / "again", tmp_path / f"{kind}-step=3.ckpt") == whole[3:], kind
 
 
-@pytest.mark.parametrize("workers", [0, 2])
-def test_lightning_resumes_a_stateful_dataloader(server, tmp_path, workers):
+@pytest.mark.parametrize(
+    ("workers", "persistent", "limit", "validate"),
+    [(0, False, STEPS, False), (2, False, STEPS, False), (2, False, 3, True), (2, True, STEPS, True)],
+)
+def test_lightning_resumes_a_stateful_dataloader(
+    server, tmp_path, workers, persistent, limit, validate, caplog
+):
     needs("lightning")
     stateful = needs("torchdata.stateful_dataloader").StatefulDataLoader
 
     def fit(folder, resume=None):
-        return fit_lightning(
-            stateful(loader(server.url), batch_size=None, num_workers=workers), folder, resume
+        batches = stateful(
+            loader(server.url), batch_size=None, num_workers=workers, persistent_workers=persistent
         )
+        validation = loader(server.url, limit=2) if validate else None
+        return fit_lightning(batches, folder, resume, validation, limit_train_batches=limit)
 
     whole = fit(tmp_path)
-    assert whole == undisturbed(server.url, 3)
-    # Workers start before Lightning has noticed that a checkpoint is from an epoch's last step.
-    last_step = [] if workers else [("batch", 2 * STEPS)]
-    for kind, step in [("batch", STEPS + 3), ("end", STEPS), *last_step]:
+    assert whole == undisturbed(server.url, 3, limit=limit)
+    for kind, step in [("batch", limit + 2), ("end", limit), ("batch", 2 * limit), ("batch", limit)]:
         assert fit(tmp_path / "again", tmp_path / f"{kind}-step={step}.ckpt") == whole[step:], (kind, step)
+    # A checkpoint of the resumed run.
+    assert fit(tmp_path / "third", tmp_path / "again" / f"batch-step={limit + 1}.ckpt") == whole[limit + 1 :]
+    assert "bare loader" not in caplog.text
 
 
 def test_lightning_on_two_ranks(server, run_ranks):

@@ -168,6 +168,7 @@ class Loader(_trainers.DataLoaderLike):
     def __len__(self) -> int:
         """This shard's batches in a whole epoch. Of a packed mix, whose epochs differ, in `self.epoch`."""
         _trainers.check_accelerate(self, self._ranks)
+        _trainers.drop_finished_workers(self)
         batches = self._feed.count_batches(self._progress.place.in_epoch(self.epoch), self._ranks.count())
         return batches if self._passes.limit is None else min(batches, self._passes.limit)
 
@@ -231,7 +232,7 @@ class Loader(_trainers.DataLoaderLike):
         """Does what a trainer would, if a DataLoader did not hide the loader from it."""
         if iterator is None or not self._is(iterator._dataset):
             return
-        if _trainers.lightning_is_training():
+        if _trainers.lightning_is_training() and not hasattr(iterator, "state_dict"):
             self._feed.warn(_trainers.LIGHTNING_WARNING)
         epoch = _trainers.trainer_epoch()
         if epoch is not None:

@@ -67,11 +67,42 @@ def lightning_is_training() -> bool:
 def trainer_epoch() -> int | None:
     """The epoch of the Lightning or Hugging Face trainer that is running, if one is."""
     for frame in callers(*_LIGHTNING):
-        return int(frame.f_locals["self"].epoch_progress.current.processed)  # As it tells a sampler.
+        loop = frame.f_locals["self"]
+        # As it tells a sampler.
+        return int(loop.epoch_progress.current.processed) + _resumes_after_last_step(loop)
     for frame in callers(_TRAINER):
         if isinstance(frame.f_locals.get("epoch"), int):
             return int(frame.f_locals["epoch"])
     return None
+
+
+def _resumes_after_last_step(loop: Any) -> bool:
+    """Lightning starts a DataLoader's workers first, and only then counts the checkpoint's epoch as over."""
+    epochs = loop.epoch_progress.total
+    steps = loop.epoch_loop.batch_progress
+    return bool(
+        loop.restarting
+        and steps.is_last_batch
+        and steps.total.completed < steps.total.processed
+        and epochs.processed < epochs.started
+    )
+
+
+def drop_finished_workers(loader: object) -> None:
+    """Keeps Lightning from restoring a StatefulDataLoader's workers to an epoch that is over.
+
+    It would take what is left of their pass for the next epoch. Its last call before that is `len`.
+    """
+    for frame in callers(*_LIGHTNING):
+        loop = frame.f_locals["self"]
+        if not _resumes_after_last_step(loop):
+            return
+        states = loop._combined_loader_states_to_load
+        wrappers = loop._combined_loader.flattened if loop._combined_loader is not None else []
+        stateful = [wrapper for wrapper in wrappers if hasattr(wrapper, "load_state_dict")]
+        for number, wrapper in enumerate(stateful[: len(states)]):
+            if getattr(wrapper, "dataset", None) is loader and wrapper.num_workers:
+                states[number] = {}
 
 
 class DataLoaderLike:
