@@ -19,7 +19,7 @@ import (
 )
 
 // mockAWS clears the AWS settings and points every service, that for metadata too, at one loopback server.
-func mockAWS(t *testing.T, handler http.HandlerFunc) *httptest.Server {
+func mockAWS(t testing.TB, handler http.HandlerFunc) *httptest.Server {
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
 		if strings.HasPrefix(name, "AWS_") {
@@ -43,7 +43,7 @@ func mockAWS(t *testing.T, handler http.HandlerFunc) *httptest.Server {
 }
 
 // forbidLookups fails a test that would leave loopback, before it sends anything.
-func forbidLookups(t *testing.T) {
+func forbidLookups(t testing.TB) {
 	usual := net.DefaultResolver
 	t.Cleanup(func() { net.DefaultResolver = usual })
 	net.DefaultResolver = &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {

@@ -26,6 +26,7 @@ type bucket struct {
 	files     limit.Limit
 	patience  patience
 	requests  slots
+	landmarks landmarks
 	// changes counts the reads that found an object changed.
 	changes atomic.Int64
 }

@@ -45,8 +45,10 @@ func TestBucketListsInPagesFromTheLiteralPrefix(t *testing.T) {
 	}
 	check(group.Wait())
 	tree, ctx := s.tree(), t.Context()
-	if n := len(must(tree.Walk(ctx, "d"))); n != pageSize+10 {
-		t.Errorf("listed %d", n)
+	for _, listing := range []string{"first", "second"} {
+		if n := len(must(tree.Walk(ctx, "d"))); n != pageSize+10 {
+			t.Errorf("the %s listing has %d", listing, n)
+		}
 	}
 	s.misbehave(func(w http.ResponseWriter, r *http.Request, store http.Handler) {
 		if r.Method == http.MethodGet && !strings.HasPrefix(r.FormValue("prefix"), "data/100") {

@@ -16,31 +16,38 @@ type page = minio.ListBucketV2Result
 // errEnough ends a listing early.
 var errEnough = errors.New("enough")
 
+// A pageQuery with no token and no key to start after is for a listing's first page.
+type pageQuery struct{ prefix, delimiter, token, after string }
+
 // fetchPage gets one page of a listing. minio's only paged call takes no
 // context, so it is left to end by itself if ctx ends first.
-func (b *bucket) fetchPage(ctx context.Context, prefix, token, delimiter string, size int) (*page, error) {
+func (b *bucket) fetchPage(ctx context.Context, q pageQuery, size int) (*page, error) {
 	var fetched page
 	done := make(chan error, 1)
 	go func() {
 		done <- b.request(ctx, func() (err error) {
-			fetched, err = b.client.list(ctx, prefix, token, delimiter, size)
+			fetched, err = b.client.list(ctx, q, size)
 			return err
 		})
 	}()
 	select {
 	case err := <-done:
-		return &fetched, err
+		if err != nil {
+			return nil, err
+		}
+		return &fetched, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
 }
 
-// eachPage goes through the keys with a prefix. A store may send empty pages on the way.
-func (b *bucket) eachPage(ctx context.Context, prefix, delimiter string, firstSize int, visit func(*page) error) error {
-	var token string
+// eachPage goes through a listing. A store may send empty pages on the way.
+func (b *bucket) eachPage(ctx context.Context, pages *pager, firstSize int, visit func(*page) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	var seen int64
 	for size := firstSize; ; size = pageSize {
-		p, err := b.fetchPage(ctx, prefix, token, delimiter, size)
+		p, err := pages.next(ctx, size)
 		if err != nil {
 			return err
 		}
@@ -52,17 +59,14 @@ func (b *bucket) eachPage(ctx context.Context, prefix, delimiter string, firstSi
 		if err != nil || !p.IsTruncated {
 			return err
 		}
-		if p.NextContinuationToken == token {
-			return unavailable("repeats the same page of a listing")
-		}
-		token = p.NextContinuationToken
 	}
 }
 
 func keysIn(p *page) int { return len(p.Contents) + len(p.CommonPrefixes) }
 
 func (b *bucket) hasKeys(ctx context.Context, prefix string) (bool, error) {
-	err := b.eachPage(ctx, prefix, "/", 1, func(p *page) error {
+	pages := &pager{bucket: b, listing: pageQuery{prefix: prefix, delimiter: "/"}}
+	err := b.eachPage(ctx, pages, 1, func(p *page) error {
 		if keysIn(p) > 0 {
 			return errEnough
 		}
@@ -84,15 +88,19 @@ func (b *bucket) list(ctx context.Context, dir string, q query, visit func(entry
 	if !isKey(prefix) {
 		return errAbsent
 	}
-	delimiter := "/"
+	listing := pageQuery{prefix: prefix, delimiter: "/"}
 	if q.deep {
-		delimiter = ""
+		listing.delimiter = ""
 	}
-	err := b.eachPage(ctx, prefix, delimiter, pageSize, l.addPage)
-	if err == nil && l.keys == 0 && dir != "" {
+	pages := &pager{bucket: b, listing: listing, unasked: b.landmarks.of(listing)}
+	if err := b.eachPage(ctx, pages, pageSize, l.addPage); err != nil {
+		return err
+	}
+	b.landmarks.set(listing, pages.marks)
+	if l.keys == 0 && dir != "" {
 		return errAbsent
 	}
-	return err
+	return nil
 }
 
 // A keyListing turns keys into entries, adding the folders that they imply.

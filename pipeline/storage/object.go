@@ -3,11 +3,11 @@ package storage
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
+	"net/http"
+	"strconv"
 	"strings"
 
-	"github.com/minio/minio-go/v7"
 	"golang.org/x/sync/errgroup"
 
 	"batchwell/pipeline/fault"
@@ -93,9 +93,10 @@ func (o *object) readSpan(ctx context.Context, r span) error {
 			overlap := copy(dst, last.Dst[part.Offset-last.Offset:])
 			dst = dst[overlap:]
 		}
-		gap := max(part.Offset-body.offset, 0)
-		if _, err := io.CopyN(io.Discard, body, gap); err != nil {
-			return err
+		if gap := part.Offset - body.offset; gap > 0 {
+			if _, err := io.CopyN(io.Discard, body, gap); err != nil {
+				return err
+			}
 		}
 		if len(dst) == 0 {
 			continue
@@ -166,16 +167,16 @@ func (d *download) Read(p []byte) (n int, err error) {
 
 func (d *download) get() (io.ReadCloser, error) {
 	info := &d.object.info
-	var options minio.GetObjectOptions
-	options.Set("Range", fmt.Sprintf("bytes=%d-%d", d.offset, d.end-1))
+	span := strconv.FormatInt(d.offset, 10) + "-" + strconv.FormatInt(d.end-1, 10)
+	part := objectPart{key: info.location, byteRange: "bytes=" + span}
 	if info.Version != "" {
-		options.Set("If-Match", `"`+info.Version+`"`)
+		part.etag = `"` + info.Version + `"`
 	}
-	body, got, err := d.object.bucket.client.get(d.ctx, info.location, options)
+	body, header, err := d.object.bucket.client.get(d.ctx, part)
 	if err != nil {
 		return nil, err
 	}
-	if err := d.verify(&got); err != nil {
+	if err := d.verify(header, span); err != nil {
 		body.Close()
 		return nil, err
 	}
@@ -183,15 +184,16 @@ func (d *download) get() (io.ReadCloser, error) {
 }
 
 // verify does not trust a store, or a proxy before it, to have obeyed If-Match and Range.
-func (d *download) verify(got *minio.ObjectInfo) error {
+func (d *download) verify(got http.Header, span string) error {
 	info := &d.object.info
-	part, size, _ := strings.Cut(got.Headers.Get("Content-Range"), "/")
+	wholeSize := strconv.FormatInt(info.Size, 10)
+	part, size, _ := strings.Cut(got.Get("Content-Range"), "/")
 	switch {
-	case got.ETag != info.Version, size != "" && size != "*" && size != fmt.Sprint(info.Size):
+	case strings.Trim(got.Get("Etag"), `"`) != info.Version, size != "" && size != "*" && size != wholeSize:
 		return changed("replaced")
-	case part == fmt.Sprintf("bytes %d-%d", d.offset, d.end-1):
+	case part == "bytes "+span:
 		return nil
-	case part == "" && d.offset == 0 && got.Size == info.Size:
+	case part == "" && d.offset == 0 && got.Get("Content-Length") == wholeSize:
 		return nil
 	}
 	return errNoRanges

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"regexp"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/minio/minio-go/v7"
@@ -42,6 +44,8 @@ type session struct {
 	*minio.Core
 	region string
 	keys   aws.Credentials
+	// route is nil until a read has succeeded, and again after one is refused.
+	route atomic.Pointer[route]
 }
 
 func (c *s3Client) head(ctx context.Context, key string) (info minio.ObjectInfo, err error) {
@@ -65,19 +69,63 @@ func (c *s3Client) head(ctx context.Context, key string) (info minio.ObjectInfo,
 	return info, err
 }
 
-func (c *s3Client) get(
-	ctx context.Context, key string, options minio.GetObjectOptions,
-) (body io.ReadCloser, info minio.ObjectInfo, err error) {
-	err = c.send(ctx, func(s *session) (err error) {
-		body, info, _, err = s.GetObject(ctx, c.bucket, key, options)
-		return err
+// An objectPart is what one read asks for, as the headers Range and If-Match say it. The etag may be "".
+type objectPart struct{ key, byteRange, etag string }
+
+func (c *s3Client) get(ctx context.Context, part objectPart) (body io.ReadCloser, header http.Header, err error) {
+	err = c.send(ctx, func(s *session) error {
+		response, err := c.getByRoute(ctx, s, part)
+		switch {
+		case err != nil:
+			return err
+		case response == nil:
+			body, header, err = c.getByMinio(ctx, s, part)
+			return err
+		}
+		body = response.Body
+		header = response.Header
+		return nil
 	})
-	return body, info, err
+	return body, header, err
 }
 
-func (c *s3Client) list(ctx context.Context, prefix, token, delimiter string, size int) (fetched page, err error) {
+// getByRoute gives no response if there is no route, or if the store refuses: minio can tell why.
+func (c *s3Client) getByRoute(ctx context.Context, s *session, part objectPart) (*http.Response, error) {
+	known := s.route.Load()
+	if known == nil {
+		return nil, nil
+	}
+	request, err := known.request(ctx, part, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	response, err := c.transport.RoundTrip(request)
+	if err != nil || response.StatusCode == http.StatusPartialContent || response.StatusCode == http.StatusOK {
+		return response, err
+	}
+	response.Body.Close()
+	// Otherwise a store that is overloaded would get every request twice.
+	s.route.Store(nil)
+	return nil, nil
+}
+
+func (c *s3Client) getByMinio(ctx context.Context, s *session, part objectPart) (io.ReadCloser, http.Header, error) {
+	var options minio.GetObjectOptions
+	options.Set("Range", part.byteRange)
+	if part.etag != "" {
+		options.Set("If-Match", part.etag)
+	}
+	var sent *http.Request
+	body, _, header, err := s.GetObject(noteSent(ctx, &sent), c.bucket, part.key, options)
+	if err == nil {
+		s.route.Store(routeOf(sent, part.key, s.keys))
+	}
+	return body, header, err
+}
+
+func (c *s3Client) list(ctx context.Context, q pageQuery, size int) (fetched page, err error) {
 	err = c.send(ctx, func(s *session) (err error) {
-		fetched, err = s.ListObjectsV2(c.bucket, prefix, "", token, delimiter, size)
+		fetched, err = s.ListObjectsV2(c.bucket, q.prefix, q.after, q.token, q.delimiter, size)
 		return err
 	})
 	return fetched, err
@@ -142,7 +190,7 @@ func (c *s3Client) session(ctx context.Context) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.latest = &session{core, c.region, keys}
+	c.latest = &session{Core: core, region: c.region, keys: keys}
 	return c.latest, nil
 }
 
@@ -152,7 +200,7 @@ func (c *s3Client) newCore(keys aws.Credentials) (*minio.Core, error) {
 		Creds:      credentials.NewStaticV4(keys.AccessKeyID, keys.SecretAccessKey, keys.SessionToken),
 		Secure:     c.endpoint.Scheme == "https",
 		Region:     c.region,
-		Transport:  c.transport,
+		Transport:  telltale{c.transport},
 		MaxRetries: 1, // ours also cover a body that is cut
 	})
 	if err != nil {

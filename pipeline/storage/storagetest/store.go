@@ -41,6 +41,11 @@ func New(t testing.TB) *Store {
 	t.Cleanup(server.Close)
 	t.Setenv("AWS_ACCESS_KEY_ID", "test")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "test")
+	// The SDK's clients for keys do not heed AWS_ENDPOINT_URL.
+	for _, service := range []string{"S3", "STS", "SSO", "SSO_OIDC", "SIGNIN"} {
+		t.Setenv("AWS_ENDPOINT_URL_"+service, server.URL)
+	}
+	t.Setenv("AWS_EC2_METADATA_SERVICE_ENDPOINT", server.URL)
 	tree, err := storage.Open([]string{"d=s3://bucket"}, storage.Options{Endpoint: server.URL})
 	if err != nil {
 		t.Fatal(err)
@@ -48,6 +53,13 @@ func New(t testing.TB) *Store {
 	t.Cleanup(func() { tree.Close() })
 	s.Tree = tree
 	return s
+}
+
+// Delete removes an object.
+func (s *Store) Delete(key string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.objects, key)
 }
 
 // Put makes or replaces an object.
@@ -103,6 +115,9 @@ func (s *Store) pageFor(r *http.Request) page {
 	last, continued := strings.CutPrefix(r.FormValue("continuation-token"), ">")
 	if s.EmptyFirstPage && !continued {
 		return page{IsTruncated: true, NextContinuationToken: ">"}
+	}
+	if !continued {
+		last = r.FormValue("start-after")
 	}
 	room, _ := strconv.Atoi(r.FormValue("max-keys"))
 	var p page
