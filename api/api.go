@@ -48,8 +48,9 @@ type Server struct {
 	streams *semaphore.Weighted
 	bodies  *semaphore.Weighted
 	// watched has the ids of the datasets whose indexing is being waited for.
-	watched sync.Map
-	advised advised
+	watched  sync.Map
+	advised  advised
+	arrivals arrivals
 
 	unready atomic.Bool
 	// serving ends, with errDraining as its cause, when all work is to stop.

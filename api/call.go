@@ -42,6 +42,8 @@ type call struct {
 	id      string
 	metrics *metrics.Metrics
 	began   time.Time
+	// arrival is set once the call has its spec.
+	arrival arrival
 
 	status int
 	bytes  int64
@@ -112,7 +114,11 @@ func (s *Server) private(h handler) http.HandlerFunc {
 		stopWatching := context.AfterFunc(s.serving, func() { cancel(errDraining) })
 		defer stopWatching()
 		c.ctx = ctx
-		return c.explain(h(c))
+		err := c.explain(h(c))
+		if err != nil && fault.From(err).Code == stateIndexing {
+			s.arrivals.keepFor(c)
+		}
+		return err
 	}))
 }
 

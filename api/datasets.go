@@ -150,6 +150,7 @@ func (s *Server) describe(c *call) error {
 		view.datasetState = stateOf(id, entry.Status)
 		view.Progress = nil
 	}
+	s.arrivals.keepFor(c)
 	go s.settle(parsed)
 	return c.sendJSON(http.StatusOK, view)
 }

@@ -82,7 +82,15 @@ func startIn(t *testing.T, stateDir string, adjust ...func(*Config)) *testServer
 }
 
 func startWithCache(t *testing.T, stateDir string, cacheSize int64, adjust ...func(*Config)) *testServer {
-	r := &testServer{t: t, dataDir: t.TempDir()}
+	dataDir := t.TempDir()
+	tree := must(storage.Open([]string{demoDir, dataDir}, storage.Options{}))
+	r := startOn(t, tree, stateDir, cacheSize, adjust...)
+	r.dataDir = dataDir
+	return r
+}
+
+func startOn(t *testing.T, tree *storage.Tree, stateDir string, cacheSize int64, adjust ...func(*Config)) *testServer {
+	r := &testServer{t: t}
 	config := Config{
 		Metrics: metrics.New(), Log: slog.New(slog.NewJSONHandler(&r.log, nil)), Limits: limit.Defaults(),
 		IdleTimeout: time.Minute, IndexWait: time.Minute, DrainTimeout: time.Minute,
@@ -91,7 +99,6 @@ func startWithCache(t *testing.T, stateDir string, cacheSize int64, adjust ...fu
 		change(&config)
 	}
 	dir := state.Open(stateDir, config.Limits.Inflated)
-	tree := must(storage.Open([]string{demoDir, r.dataDir}, storage.Options{}))
 	config.Registry, _ = registry.Open(dir, config.Limits.Datasets)
 	config.Engine = must(pipeline.New(pipeline.Config{
 		Tree: tree, State: dir, Limits: config.Limits, Workers: 2, MemoryLimit: 2 << 30, Metrics: config.Metrics,

@@ -50,6 +50,7 @@ func (s *Server) postedSpec(c *call) (*spec.Spec, error) {
 		return nil, err
 	}
 	c.specText = body
+	s.arrivals.date(c, body)
 	return spec.Parse(body, s.Limits)
 }
 
@@ -81,6 +82,7 @@ func (s *Server) storedSpec(c *call, id string) ([]byte, error) {
 		return nil, err
 	}
 	c.note("dataset", entry.ID)
+	s.arrivals.date(c, nil)
 	if err := s.admitSpec(c, entry.Size); err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ type PartDescription struct {
 
 // compileMix opens each part as a dataset of its own, and holds it for as long as the mix is kept.
 func (e *Engine) compileMix(ctx context.Context, b *keep.Build, s *spec.Spec) (*outcome, error) {
-	result := &outcome{began: time.Now(), plan: &stream.Plan{Spec: s.Clone(), ID: s.ID()}}
+	result := &outcome{began: time.Now(), asOf: keep.AsOf(ctx), plan: &stream.Plan{Spec: s.Clone(), ID: s.ID()}}
 	plan := result.plan
 	plan.Order.Mix = new(order.Mix)
 	var names []string

@@ -35,6 +35,8 @@ type outcome struct {
 	// failure stands in place of a plan, so that ranks which ask one after another do not each read the data.
 	failure error
 	began   time.Time
+	// asOf is how old a listing that the outcome rests on may be.
+	asOf time.Time
 	// changed, if it is set, checks what the plan depends on beside its key: image folders, or a mix's parts.
 	changed func(context.Context) bool
 	// expiry is set for an outcome whose grounds cannot be watched. It counts from its first call.
@@ -71,7 +73,8 @@ func (e *Engine) Open(ctx context.Context, s *spec.Spec) (*Dataset, error) {
 }
 
 func (e *Engine) open(ctx context.Context, s *spec.Spec) (*Dataset, error) {
-	hold, err := e.holdOutcome(ctx, s)
+	// Fixing the moment lets all that the spec names be listed once.
+	hold, err := e.holdOutcome(keep.WithAsOf(ctx, keep.AsOf(ctx)), s)
 	if err != nil {
 		return nil, e.refuseForGood(err)
 	}
@@ -116,7 +119,8 @@ func (e *Engine) holdFresh(
 			return nil, err
 		}
 		// What was begun after the caller came is as fresh as can be.
-		if hold.Value.began.After(asked) || !hold.Value.stale(ctx) {
+		isNew := hold.Value.began.After(asked) && !hold.Value.asOf.Before(keep.AsOf(ctx))
+		if isNew || !hold.Value.stale(ctx) {
 			return hold, nil
 		}
 		hold.Discard()
@@ -135,6 +139,7 @@ func (e *Engine) prepare(ctx context.Context, b *keep.Build, s *spec.Spec, files
 		result.expireAfter(min(reuseFactor*time.Since(began), failureTime))
 	}
 	result.began = began
+	result.asOf = keep.AsOf(ctx)
 	return result, nil
 }
 

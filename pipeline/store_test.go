@@ -105,6 +105,24 @@ func TestASecondEpochWithinTheCacheReadsNothingFromTheStore(t *testing.T) {
 	}
 }
 
+func TestANewStreamHasTheNewPixelsOfAReplacedObjectHoweverSlowTheListing(t *testing.T) {
+	const text = `{"files": "d/photos", "batch": {"size": 2}, "features": {"image": {"image": {}}}}`
+	w, store := newStoreWorld(t, func(w http.ResponseWriter, r *http.Request, store http.Handler) {
+		if r.FormValue("prefix") == "photos/" && r.FormValue("delimiter") == "" {
+			time.Sleep(time.Second)
+		}
+		store.ServeHTTP(w, r)
+	})
+	store.Put("photos/cat/1.jpg", photo(48, 40, 1))
+	old := w.digest(text, order.Params{})
+	store.Put("photos/cat/1.jpg", photo(48, 40, 2))
+	uncached := w.with(func(c *Config) { c.Tree = store.Tree })
+	got := w.digest(text, order.Params{})
+	if got == old || got != uncached.digest(text, order.Params{}) {
+		t.Error("the batch depends on what the cache holds")
+	}
+}
+
 func TestATableThatGoogleWouldInflateIsServed(t *testing.T) {
 	const rows = "n,m\n4,5\n7,8\n"
 	stored := formattest.WithGzip([]byte(rows))

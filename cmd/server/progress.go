@@ -10,12 +10,14 @@ import (
 	"golang.org/x/term"
 
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/keep"
 )
 
 // whenIndexed asks until the engine has indexed the files, and shows how far it is.
 func whenIndexed[T any](ctx context.Context, w io.Writer, ask func(context.Context) (T, error)) (T, error) {
 	bar := meter{w: w, title: "indexing"}
 	defer bar.clear()
+	ctx = keep.WithAsOf(ctx, time.Now())
 	for {
 		attempt, cancel := context.WithTimeout(ctx, time.Second/2)
 		answer, err := ask(attempt)

@@ -48,7 +48,7 @@ func (e *entry) unlist() {
 // Get holds the key's value, which build makes in the background if need be. If ctx's deadline comes
 // first, the error has the code "indexing" and the progress. A failure is kept until a caller has had it.
 func (m *Map[K, V]) Get(ctx context.Context, key K, build Builder[V]) (*Hold[V], error) {
-	e := m.join(key, build)
+	e := m.join(key, build, AsOf(ctx))
 	hold := &Hold[V]{store: m.store, entry: e}
 	if !await(ctx, e) {
 		hold.Release()
@@ -83,7 +83,7 @@ func (e *entry) finished() bool {
 	}
 }
 
-func (m *Map[K, V]) join(key K, build Builder[V]) *entry {
+func (m *Map[K, V]) join(key K, build Builder[V], asOf time.Time) *entry {
 	s := m.store
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -92,7 +92,7 @@ func (m *Map[K, V]) join(key K, build Builder[V]) *entry {
 		e = &entry{done: make(chan struct{}), users: 1, remove: func() { delete(m.entries, key) }}
 		e.Account = s.NewAccount()
 		m.entries[key] = e
-		s.building.Go(func() { m.run(e, build) })
+		s.building.Go(func() { m.run(e, build, asOf) })
 	}
 	if e.idleAt != nil {
 		s.idle.Remove(e.idleAt)
@@ -102,8 +102,8 @@ func (m *Map[K, V]) join(key K, build Builder[V]) *entry {
 	return e
 }
 
-func (m *Map[K, V]) run(e *entry, build Builder[V]) {
-	ctx := context.WithValue(m.store.ctx, buildKey{}, &e.Build)
+func (m *Map[K, V]) run(e *entry, build Builder[V], asOf time.Time) {
+	ctx := context.WithValue(WithAsOf(m.store.ctx, asOf), buildKey{}, &e.Build)
 	e.err = fault.Contain(func() (err error) {
 		e.value, err = build(ctx, &e.Build)
 		return err

@@ -61,7 +61,8 @@ func (k *kept) get(ctx context.Context, r request, isRetry bool) (*keep.Hold[*li
 	})
 }
 
-// current holds a listing that shows the files as they are now.
+// current holds a listing that shows the files as they are now. Where only listing again could tell, it is one
+// that began no earlier than keep.AsOf. One runs at a time, so all who come during it share the next.
 func (k *kept) current(ctx context.Context, r request) (*keep.Hold[*listing], error) {
 	came := time.Now()
 	ctx, cancel := withLeastWait(ctx)
@@ -72,9 +73,11 @@ func (k *kept) current(ctx context.Context, r request) (*keep.Hold[*listing], er
 		if err != nil {
 			return nil, err
 		}
-		isFirst := hold.Value.collected.setOnce(time.Now())
+		isFirst := !hold.Value.collected.Swap(true)
 		if hold.Value.serves(ctx, came, isFirst) {
-			hold.Value.checked.set(came)
+			if !hold.Value.watch.Blind() {
+				hold.Value.checked.set(came)
+			}
 			return hold, nil
 		}
 		isRetry = isFirst
@@ -143,8 +146,6 @@ func (m *meter) Report(done, total int64, unit string) { m.build.Report(done, to
 type moment struct{ pointer atomic.Pointer[time.Time] }
 
 func (m *moment) set(t time.Time) { m.pointer.Store(&t) }
-
-func (m *moment) setOnce(t time.Time) bool { return m.pointer.CompareAndSwap(nil, &t) }
 
 func (m *moment) get() time.Time {
 	t := m.pointer.Load()

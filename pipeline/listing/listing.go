@@ -2,8 +2,10 @@ package listing
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
+	"batchwell/pipeline/keep"
 	"batchwell/pipeline/storage"
 )
 
@@ -12,8 +14,8 @@ const (
 	slowListing = time.Second
 	// collectWithin is how long at least such a listing waits for its caller to ask again.
 	collectWithin = time.Minute
-	// Where folders have no times, a slow listing then serves for this many times as long as it took.
-	trustFactor = 4
+	// collectFactor adds this many times as long as the listing took.
+	collectFactor = 5
 
 	listOfFiles     = "the list of files"
 	listingOverhead = 2 << 10
@@ -30,8 +32,10 @@ type listing struct {
 	took  time.Duration
 	// isRetry is true if the one before was out of date before anyone had it.
 	isRetry bool
-	// collected is when a caller first had it, and checked when it was last known to hold.
-	collected, checked moment
+	// collected is true once a caller has had it.
+	collected atomic.Bool
+	// checked is when it was last known to hold.
+	checked moment
 }
 
 func (l *listing) isSlow() bool { return l.took >= slowListing }
@@ -41,17 +45,15 @@ func (l *listing) serves(ctx context.Context, came time.Time, isFirst bool) bool
 	if !l.began.Before(came) {
 		return true
 	}
-	awaited := isFirst && l.isSlow() && time.Since(l.began) < (1+trustFactor)*l.took+collectWithin
-	switch {
-	case l.changed(ctx):
-		// Otherwise a large folder that is always being written to would never open.
-		return awaited && l.isRetry
-	case !l.watch.Blind():
-		return true
-	case isFirst:
-		return awaited
+	// Only listing again shows what has changed where folders have no times.
+	if l.watch.Blind() && l.began.Before(keep.AsOf(ctx)) {
+		return false
 	}
-	return l.isSlow() && time.Since(l.collected.get()) < trustFactor*l.took
+	if !l.changed(ctx) {
+		return true
+	}
+	// Otherwise a large folder that is always being written to would never open.
+	return l.isRetry && isFirst && l.isSlow() && time.Since(l.began) < collectFactor*l.took+collectWithin
 }
 
 func (l *listing) changed(ctx context.Context) bool {

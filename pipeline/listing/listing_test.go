@@ -3,10 +3,13 @@ package listing
 import (
 	"context"
 	"fmt"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/keep"
 	"batchwell/pipeline/storage/storagetest"
 )
 
@@ -40,9 +43,10 @@ func TestASlowListingOutlivesItsRequestAndHoldsUpNobody(t *testing.T) {
 		}
 	}
 	w := worldOn(t, bucket.Tree, 1<<20)
+	asked := keep.WithAsOf(t.Context(), time.Now())
 	var progress *fault.Progress
 	for progress == nil || progress.Done < 1000 {
-		impatient, cancel := context.WithTimeout(t.Context(), 0)
+		impatient, cancel := context.WithTimeout(asked, 0)
 		_, err := w.lister.Select(impatient, []string{"d/images"})
 		cancel()
 		if err == nil || fault.From(err).Code != "indexing" {
@@ -52,17 +56,58 @@ func TestASlowListingOutlivesItsRequestAndHoldsUpNobody(t *testing.T) {
 	}
 	w.selection("d/a.csv")
 	close(proceed)
-	first := w.selection("d/images")
-	second := w.selection("d/images")
-	if first.Len() != 2500 || second.Key() != first.Key() || bucket.Pages.Load() != 4 {
+	first, err := w.lister.Select(asked, []string{"d/images"})
+	w.must(err)
+	defer first.Release()
+	if first.Len() != 2500 || bucket.Pages.Load() != 4 {
 		t.Errorf("listed %d objects in %d requests", first.Len(), bucket.Pages.Load())
 	}
 
 	bucket.Put("images/0.jpg", []byte("new"))
-	stale, err := first.Stat(first.Runs()[0].Rows[0])
-	w.must(err)
-	if bucket.Tree.Blob(stale).Read(t.Context()) == nil || w.selection("d/images").Key() == first.Key() {
-		t.Error("a replaced object was not noticed, or not taken in")
+	if w.selection("d/images").Key() == first.Key() {
+		t.Error("a replaced object was not taken in")
+	}
+}
+
+func TestAllWhoComeDuringAListingShareTheNext(t *testing.T) {
+	bucket := storagetest.New(t)
+	bucket.Put("images/1", []byte("x"))
+	w := worldOn(t, bucket.Tree, 1<<20)
+	var listings atomic.Int64
+	listed := make(chan struct{})
+	proceed := make(chan struct{})
+	r := request{"held up", func(ctx context.Context, table *fileTable) error {
+		err := table.listNames(ctx, []string{"d/images"})
+		if listings.Add(1) == 1 {
+			close(listed)
+			<-proceed
+		}
+		return err
+	}}
+	var ranks sync.WaitGroup
+	start := func(least int) {
+		asked := keep.WithAsOf(t.Context(), time.Now())
+		ranks.Go(func() {
+			err := Folder{w.lister, r}.View(asked, func(names Names) {
+				if len(names.Rows) < least {
+					t.Errorf("listed %d of %d objects", len(names.Rows), least)
+				}
+			})
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	start(1)
+	<-listed
+	bucket.Put("images/2", []byte("x"))
+	for range 64 {
+		start(2)
+	}
+	close(proceed)
+	ranks.Wait()
+	if listings.Load() != 2 {
+		t.Errorf("made %d listings", listings.Load())
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"batchwell/pipeline/fault"
+	"batchwell/pipeline/keep"
 	"batchwell/pipeline/storage"
 )
 
@@ -156,7 +157,7 @@ func (f Folder) Search(ctx context.Context, found func(Names) bool) error {
 	if done || err != nil {
 		return err
 	}
-	return f.View(ctx, func(names Names) { found(names) })
+	return f.View(keep.WithAsOf(ctx, time.Now()), func(names Names) { found(names) })
 }
 
 func (f Folder) searchKept(ctx context.Context, found func(Names) bool) (done bool, err error) {
