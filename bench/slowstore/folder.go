@@ -3,11 +3,8 @@ package main
 import (
 	"encoding/xml"
 	"io/fs"
-	"net"
-	"net/http"
 	"slices"
 	"strings"
-	"time"
 )
 
 const etag = `"unchanging"`
@@ -24,31 +21,6 @@ type listing struct {
 	XMLName        xml.Name `xml:"ListBucketResult"`
 	Contents       []object
 	CommonPrefixes []prefix
-}
-
-// serveFolder does little else, so that it takes few of a benchmark's cores.
-func serveFolder(listener net.Listener, files fs.FS, objects []object, delay time.Duration) error {
-	return http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		time.Sleep(delay)
-		_, key, _ := strings.Cut(r.URL.Path[1:], "/")
-		if key != "" {
-			w.Header().Set("ETag", etag)
-			serveObject(w, r, files, key)
-			return
-		}
-		query := r.URL.Query()
-		_ = xml.NewEncoder(w).Encode(list(objects, query.Get("prefix"), query.Get("delimiter") != ""))
-	}))
-}
-
-func serveObject(w http.ResponseWriter, r *http.Request, files fs.FS, key string) {
-	info, err := fs.Stat(files, key)
-	if err != nil || info.IsDir() {
-		http.NotFound(w, r)
-		return
-	}
-	w.Header().Set("Content-Type", "application/octet-stream")
-	http.ServeFileFS(w, r, files, key)
 }
 
 func objectsIn(files fs.FS, folder string) (objects []object, err error) {

@@ -41,8 +41,12 @@ func run(root string, folders []string, store, bucket string, delay time.Duratio
 		return err
 	}
 	if store == "" {
+		minimal, err := newMinimalStore(root, objects, delay)
+		if err != nil {
+			return err
+		}
 		fmt.Printf("http://%s\n", listener.Addr())
-		return serveFolder(listener, files, objects, delay)
+		return minimal.serve(listener)
 	}
 	target, err := url.Parse(store)
 	if err != nil {
