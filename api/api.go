@@ -51,8 +51,9 @@ type Server struct {
 	// mapped bounds how much of its clients' memory the server keeps mapped.
 	mapped *memory.Budget
 	// watched has the ids of the datasets whose indexing is being waited for.
-	watched sync.Map
-	advised advised
+	watched  sync.Map
+	advised  advised
+	arrivals arrivals
 
 	unready atomic.Bool
 	// serving ends, with errDraining as its cause, when all work is to stop.
