@@ -35,6 +35,8 @@ type Finder struct {
 	objects *listing.Objects
 	// remote is set once an image has been found in an object store.
 	remote atomic.Bool
+	// bareNames is set once one there has been found by adding its extension.
+	bareNames atomic.Bool
 }
 
 // New looks for relative names under dirs, which may be patterns. It reads nothing yet.
@@ -130,13 +132,28 @@ func (f *Finder) findIn(ctx context.Context, dir, name string) (storage.Info, er
 
 // findAt finds the file with this path, or the only image that has it but for the extension.
 func (f *Finder) findAt(ctx context.Context, name string) (storage.Info, error) {
+	// A store takes two requests to say that it lacks a name, and the folder's listing is needed then anyway.
+	if f.bareNames.Load() && !listing.IsImageName(name) {
+		return f.findListed(ctx, name, asWrittenOrExtended)
+	}
 	info, err := f.stat(ctx, name)
 	if !errors.Is(err, errNoImage) {
 		return info, err
 	}
+	info, err = f.findListed(ctx, name, withOtherExtension)
+	if err == nil && info.Remote() && !listing.IsImageName(name) {
+		f.bareNames.Store(true)
+	}
+	return info, err
+}
+
+// findListed finds the only file that match picks from the listing of the name's folder.
+func (f *Finder) findListed(
+	ctx context.Context, name string, match func(names listing.Names, base string) []string,
+) (info storage.Info, err error) {
 	folder, base := path.Split(name)
 	listErr := f.lister.Folder(folder).Search(ctx, func(names listing.Names) bool {
-		matches := withOtherExtension(names, base)
+		matches := match(names, base)
 		switch len(matches) {
 		case 0:
 			err = errNoImage
@@ -169,6 +186,15 @@ func (f *Finder) stat(ctx context.Context, name string) (storage.Info, error) {
 		f.remote.Store(true)
 	}
 	return info, err
+}
+
+func asWrittenOrExtended(names listing.Names, base string) []string {
+	for _, row := range names.Named(base) {
+		if !names.Table.IsDir(row) {
+			return []string{base}
+		}
+	}
+	return withOtherExtension(names, base)
 }
 
 // withOtherExtension returns the names of the files that are base with an image's

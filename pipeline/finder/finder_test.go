@@ -180,3 +180,31 @@ func TestABusyFolderOfAStoreAnswersFromAListingUntilTheNextOpening(t *testing.T)
 		t.Error("a listing outlived its time")
 	}
 }
+
+func TestNamesWithoutExtensionsTakeNoListingEach(t *testing.T) {
+	w := newWorld(t)
+	bucket := storagetest.New(t)
+	// So few look-ups leave the folder short of being busy.
+	const images = 6
+	for i := range images {
+		bucket.Put(fmt.Sprintf("img/%d.jpg", i), []byte("image"))
+	}
+	bucket.Put("img/both", []byte("image"))
+	bucket.Put("img/both.jpg", []byte("image"))
+	store := keep.NewStore(1 << 20)
+	t.Cleanup(store.Close)
+	f := New(listing.New(bucket.Tree, store, limit.Defaults().Files), []string{"d/img"})
+	w.find(f, "0")
+	before := bucket.Pages.Load()
+	for i := range images {
+		if got := w.find(f, fmt.Sprint(i)); got != fmt.Sprintf("d/img/%d.jpg", i) {
+			t.Errorf("%d is %s", i, got)
+		}
+	}
+	if pages := bucket.Pages.Load() - before; pages != 0 {
+		t.Errorf("%d images took %d pages of listings", images, pages)
+	}
+	if got := w.find(f, "both"); got != "d/img/both" {
+		t.Errorf("a whole name gave %s", got)
+	}
+}

@@ -2,32 +2,38 @@ package format
 
 import (
 	"context"
-	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/listing"
 	"batchwell/pipeline/record"
 )
 
-// neighbour is what a pattern outside the selection named when a source was opened.
-type neighbour struct {
-	pattern string
-	// key is empty if it named nothing.
-	key string
-}
+const checkedAtOnce = 8
+
+// neighbours has the key of what each pattern outside the selection named when a source was opened.
+// It is empty for one that named nothing.
+type neighbours map[string]string
 
 // Beside gives files that the spec does not name, such as the labels of its images, or nil if there are none.
 // It passes over a pattern that names nothing inside the data folders. The files are held for the source,
 // which is opened again when they change or appear. Only the goroutine of Locate and Open may call it.
 func (r *Request) Beside(ctx context.Context, patterns ...string) (*listing.Selection, error) {
+	if r.neighbours == nil {
+		r.neighbours = neighbours{}
+	}
 	var present []string
 	for _, pattern := range patterns {
-		key, err := keyOf(ctx, r.Lister, pattern)
-		if err != nil {
-			return nil, err
+		if _, known := r.neighbours[pattern]; !known {
+			key, err := keyOf(ctx, r.Lister, pattern)
+			if err != nil {
+				return nil, err
+			}
+			r.neighbours[pattern] = key
 		}
-		r.neighbours = append(r.neighbours, neighbour{pattern, key})
-		if key != "" {
+		if r.neighbours[pattern] != "" {
 			present = append(present, pattern)
 		}
 	}
@@ -58,8 +64,21 @@ func keyOf(ctx context.Context, lister *listing.Lister, pattern string) (string,
 // Outdated is true if a source from Open rests on files beside its own, and those have changed.
 func Outdated(ctx context.Context, source record.Source) bool {
 	o, ok := source.(*opened)
-	return ok && slices.ContainsFunc(o.neighbours, func(n neighbour) bool {
-		key, err := keyOf(context.WithoutCancel(ctx), o.lister, n.pattern)
-		return err != nil || key != n.key
-	})
+	if !ok {
+		return false
+	}
+	// Each pattern takes a store several requests, one after another, before a stream can begin.
+	var group errgroup.Group
+	group.SetLimit(checkedAtOnce)
+	var outdated atomic.Bool
+	for pattern, before := range o.neighbours {
+		group.Go(func() error {
+			key, err := keyOf(context.WithoutCancel(ctx), o.lister, pattern)
+			if key != before {
+				outdated.Store(true)
+			}
+			return err
+		})
+	}
+	return group.Wait() != nil || outdated.Load()
 }

@@ -95,5 +95,5 @@ type Request struct {
 	warnings []string
 	// repeated is the error for splitting Files, if one is there twice.
 	repeated   error
-	neighbours []neighbour
+	neighbours neighbours
 }

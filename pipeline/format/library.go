@@ -97,7 +97,7 @@ type opened struct {
 	record.Source
 	description record.Description
 	lister      *listing.Lister
-	neighbours  []neighbour
+	neighbours  neighbours
 	release     func()
 }
 

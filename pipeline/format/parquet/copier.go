@@ -47,10 +47,12 @@ func (s *source) writeCopy(ctx context.Context, of *column, dst io.Writer, progr
 	}
 	c.dictionary = dictionary{width: of.leaf.width, record: s.Limits.Record}
 	c.rows = newAssembler(of.leaf, &blockWriter{dst: dst}, s.Limits.Record)
-	for _, chunk := range of.chunks {
-		if err := c.copyChunk(ctx, chunk, progress); err != nil {
+	for rest := of.chunks; len(rest) > 0; {
+		count := c.chunksAtOnce(rest)
+		if err := c.copyChunks(ctx, rest[:count], progress); err != nil {
 			return err
 		}
+		rest = rest[count:]
 	}
 	return c.rows.cells.finish()
 }
@@ -74,8 +76,10 @@ func (c *copier) windowSize() int {
 	return int(min(max(c.source.Keep.Size()/4/format.RemoteConcurrency, least), most))
 }
 
-func (c *copier) copyChunk(ctx context.Context, chunk chunk, progress func(int64)) error {
+// copyChunk takes all of the chunk's bytes in stored, or none if it is to read them.
+func (c *copier) copyChunk(ctx context.Context, chunk chunk, stored []byte, progress func(int64)) error {
 	pages := c.pagesOf(chunk)
+	pages.ahead = stored
 	defer pages.close()
 	c.dictionary.clear()
 	c.left = chunk.values
