@@ -12,8 +12,6 @@ const (
 
 	convertArrow = `write it as Parquet, with Dataset.to_parquet("train.parquet") in datasets, ` +
 		`or pyarrow.parquet.write_table(table, "train.parquet")`
-	convertAudio = "audio is not decoded: decode it beforehand, as with soundfile.read, " +
-		"and store the samples as lists in Parquet or as .npy members of a tar archive"
 )
 
 // signature tells a kind of file that no format reads.
@@ -29,15 +27,6 @@ var foreignFiles = []signature{
 	{magic: "ARROW1\x00", what: "an Arrow file", remedy: convertArrow},
 	{magic: "\xff\xff\xff\xff", what: "an Arrow stream", remedy: convertArrow},
 	{magic: "FEA1\x00", what: "an Arrow (Feather) file", remedy: convertArrow},
-	{magic: "WAVE", offset: 8, what: "WAV audio", remedy: convertAudio},
-	{magic: "AIFF", offset: 8, what: "AIFF audio", remedy: convertAudio},
-	{magic: "ftypM4A", offset: 4, what: "M4A audio", remedy: convertAudio},
-	{magic: "fLaC\x00", what: "FLAC audio", remedy: convertAudio},
-	{magic: "OggS\x00", what: "Ogg audio", remedy: convertAudio},
-	{magic: "ID3\x03", what: "MP3 audio", remedy: convertAudio},
-	{magic: "ID3\x04", what: "MP3 audio", remedy: convertAudio},
-	{magic: "\xff\xfb", what: "MP3 audio", remedy: convertAudio},
-	{magic: "\xff\xf3", what: "MP3 audio", remedy: convertAudio},
 	{magic: "Obj\x01", what: "an Avro file"},
 	{magic: "PK\x03\x04", what: "a zip archive (as .npz, .xlsx and .pt files are)"},
 	{magic: npyMagic, what: "a NumPy .npy file"},
@@ -66,6 +55,9 @@ var foreignTexts = []signature{
 
 // identifyForeign gives the zero value for what has no signature.
 func identifyForeign(head []byte) content {
+	if audio := AudioKind(head); audio != "" {
+		return content{Match: Match{Certainty: Marked, What: audio}, remedy: ConvertAudio}
+	}
 	at := slices.IndexFunc(foreignFiles, func(s signature) bool { return s.matches(head) })
 	if at >= 0 {
 		return content{Match: Match{Certainty: Marked, What: foreignFiles[at].what}, remedy: foreignFiles[at].remedy}

@@ -20,9 +20,10 @@ type elements struct {
 	Moments moments
 	// Sample has a few of the finite numbers of each sampled record, by their place in it.
 	Sample [][]float64
-	// Numbers counts the cells that are numbers. Formatted counts those of NotNumbers that look like $1,200 or 1.234.
-	Numbers, Formatted int64
-	NotNumbers         flaws
+	// Numbers counts the cells that are numbers.
+	Numbers    int64
+	NotNumbers flaws
+	Others     otherCells
 	// Bytes counts those of all strings, and Controls the ones that text would not hold.
 	Bytes, Controls int64
 }
@@ -36,7 +37,7 @@ func (e *elements) merge(other *elements) {
 		e.sample(place, values...)
 	}
 	e.Numbers += other.Numbers
-	e.Formatted += other.Formatted
+	e.Others.merge(other.Others)
 	e.NotNumbers.merge(other.NotNumbers)
 	e.Bytes += other.Bytes
 	e.Controls += other.Controls
@@ -143,9 +144,7 @@ func (e *elements) addOther(cell []byte, notation record.Notation, at *position)
 	case isFlag:
 		e.Traits |= flags
 	default:
-		if looksFormatted(cell) {
-			e.Formatted++
-		}
+		e.Others.add(cell)
 		at.blame(&e.NotNumbers, func() error { return notation.WhyNotIn(at.table, cell) })
 	}
 }
@@ -157,11 +156,6 @@ func (e *elements) addCell(cell []byte, notation record.Notation, at *position, 
 }
 
 func isZeroPadded(cell []byte) bool { return len(cell) > 1 && cell[0] == '0' && record.IsInteger(cell) }
-
-func looksFormatted(cell []byte) bool {
-	unsigned := bytes.TrimLeft(cell, "+-$€£")
-	return len(unsigned) > 0 && len(bytes.TrimLeft(unsigned, "0123456789.,'%€")) == 0
-}
 
 // dtype is the plain type that holds every element.
 func (e *elements) dtype() tensor.DType {

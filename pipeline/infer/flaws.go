@@ -31,6 +31,13 @@ func (f *flaws) merge(other flaws) {
 	f.Count += other.Count
 }
 
+// refusal is the first error as one of the whole dataset.
+func (f *flaws) refusal() *fault.Error {
+	problem := f.first()
+	problem.Skippable = false
+	return problem
+}
+
 func (f *flaws) first() *fault.Error {
 	problem := &fault.Error{Kind: fault.BadData, Skippable: true}
 	_ = json.Unmarshal(f.First, problem) // add wrote it.

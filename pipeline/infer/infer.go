@@ -90,9 +90,12 @@ func (r *Report) proposeEach(ctx context.Context, in Input, found *survey) ([]*p
 		}
 		p.propose(r.Records - found.Unreadable.Count)
 		p.proposeStandIns()
-		doubt := cmp.Or(p.doubt, p.doubtOfCommas(), p.doubtOfSpaces(), p.doubtOfArrays())
-		if doubt != nil {
-			r.refuse(doubt.At(fault.Place{File: search.table}))
+		p.doubt = cmp.Or(p.doubt, p.doubtOfAudio(), p.doubtOfCommas(), p.doubtOfSpaces(), p.doubtOfArrays())
+		if p.doubt == nil && in.Data.Schema().Table {
+			p.doubt = p.doubtOfText()
+		}
+		if p.doubt != nil {
+			r.refuse(p.doubt.At(fault.Place{File: search.table}))
 		}
 		proposals = append(proposals, p)
 	}

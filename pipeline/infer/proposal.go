@@ -20,10 +20,11 @@ const mostAxes = 8
 type proposal struct {
 	*tally
 	field record.Field
-	// dirs has the folders of the images that it names. whyText or doubt says why likely ones were not taken.
+	// dirs has the folders of the images that it names. whyText says why likely ones were not taken.
 	dirs    []string
 	whyText string
-	doubt   *fault.Error
+	// doubt is why the feature must not be served unasked.
+	doubt *fault.Error
 
 	// values sums up the feature's elements.
 	values *elements

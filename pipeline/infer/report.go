@@ -113,16 +113,7 @@ func (r *Report) add(p *proposal) {
 	switch {
 	case p.is(spec.KindImage, spec.KindMask):
 		r.skipFlawed(p.NotImages, "have no image in "+p.key().String())
-	case f.DType == tensor.String && len(f.Shape) == 0:
+	case f.DType == tensor.String && len(f.Shape) == 0 && p.doubt == nil:
 		r.warnOfNearNumbers(p)
-	}
-}
-
-// warnOfNearNumbers speaks of a column that a few cells keep from being numbers.
-func (r *Report) warnOfNearNumbers(p *proposal) {
-	bad := p.values.NotNumbers
-	if bad.Count > 0 && p.values.Numbers+p.values.Formatted >= bad.Count {
-		r.warn("%v is read as text because %d of its cells are not numbers; the first: %v", p.key(), bad.Count,
-			bad.first())
 	}
 }

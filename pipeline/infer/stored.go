@@ -10,7 +10,7 @@ import (
 )
 
 // storedVersion changes with what a pass counts, and with the types that hold it.
-const storedVersion = 4
+const storedVersion = 5
 
 // stored gives what pass finds in this version of the data, and runs it only if the state folder lacks that.
 // The result may depend on nothing else than the limits and on given.

@@ -50,6 +50,7 @@ type tally struct {
 	ImageCount int64
 	NotImages  flaws
 	Images     Images
+	Audio      flaws
 	// Serialized has TensorFlow's tensors, and Arrays those of numpy.save.
 	Serialized, Arrays tensors
 }
@@ -75,6 +76,7 @@ func (t *tally) merge(other *tally) {
 	t.ImageCount += other.ImageCount
 	t.NotImages.merge(other.NotImages)
 	t.Images.merge(&other.Images)
+	t.Audio.merge(other.Audio)
 	t.Serialized.merge(other.Serialized)
 	t.Arrays.merge(other.Arrays)
 }
@@ -185,12 +187,13 @@ func holdsSpaceOrComma(cell []byte) bool {
 	return false
 }
 
-// addEncoded looks for an image or a tensor in the index-th string of a record.
+// addEncoded looks for an image, a tensor or audio in the index-th string of a record.
 func (t *tally) addEncoded(value []byte, index int, at *position) {
 	t.Strings++
 	t.Sizes.add(len(value))
 	if !imaging.IsImage(value) {
 		t.addTensor(value, at.in.Limits.Record)
+		t.addIfAudio(value, at)
 		at.blame(&t.NotImages, func() error { return notAnImage(value) })
 		return
 	}

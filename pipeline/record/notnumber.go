@@ -10,7 +10,10 @@ import (
 	"batchwell/pipeline/tensor"
 )
 
-const listHint = `for a list, use "shape": [-1]`
+const (
+	listHint  = `for a list, use "shape": [-1]`
+	plainHint = `save the column as plain numbers, or use "dtype": "string"`
+)
 
 var numberWithUnit = regexp.MustCompile(`^[-+(]?(\p{Sc}\p{Zs}?-?[\d.,\p{Zs}]+|[\d.,\p{Zs}]+[\p{Sc}%])\)?$`)
 
@@ -55,11 +58,15 @@ func (n Notation) diagnose(text []byte) (cause, hint string) {
 	case wellFormed:
 		return ", which is too large for float64", "correct the cell, or list it in csv.missing"
 	case numberWithUnit.Match(text):
-		return ", which has a currency or percent sign", `save the column as plain numbers, or use "dtype": "string"`
+		return ", which has a currency or percent sign", plainHint
+	case hasWideDigits(text) && IsFormattedNumber(text):
+		return ", which has full-width digits", plainHint
 	case isBool:
 		return "", `use "dtype": "bool"`
 	case isListOfNumbers(text):
 		return ", which is a list of numbers", listHint + withSeparator(text)
+	case accountingNegative.Match(text):
+		return ", which may be an accountant's negative number", plainHint
 	}
 	return "", `use "dtype": "string" or a "vocabulary" for text; if it marks a missing value, list it in csv.missing`
 }
