@@ -131,8 +131,10 @@ func TestHintsLeadToAListOfMasks(t *testing.T) {
 func TestHintsLeadToCommasBetweenThousands(t *testing.T) {
 	w := newWorld(t)
 	w.write("t.tsv", []byte("price\tother\n1,200\t2,5\n950\t1,5\n12,500\t3,5\n"))
-	w.expectFeatures(w.follow(`{"files": "t.tsv"}`, `thousands.* set it to (".")`, "}", `, "csv": {"decimal": $1}}`),
-		"price", "[1200 950 12500]")
+	stated := w.follow(`{"files": "t.tsv"}`, `thousands.* set it to (".")`, "}", `, "csv": {"decimal": $1}}`)
+	// The other column is then no number.
+	const features = `"features": {"price": {}, "other": {$1}}, "csv"`
+	w.expectFeatures(w.follow(stated, `"other".*("dtype": "string")`, `"csv"`, features), "price", "[1200 950 12500]")
 }
 
 func TestHintsLeadToEitherReadingOfSpaces(t *testing.T) {
@@ -143,6 +145,19 @@ func TestHintsLeadToEitherReadingOfSpaces(t *testing.T) {
 	w.expect(w.follow(bare, `("dtype": "\w+")`, "}", chosen), "ids=[101202102 7999]")
 }
 
+func TestHintsLeadToNumbersThatWouldBeText(t *testing.T) {
+	w := newWorld(t)
+	const bare = `{"files": "t.csv"}`
+	w.write("t.csv", []byte("x,y\n\"1,250.75\",1\n3.5,2\n"))
+	w.expectFeatures(w.follow(bare, `csv.decimal to (".")`, "}", `, "csv": {"decimal": $1}}`), "x", "[1250.75 3.5]")
+	w.expect(w.follow(bare, `("dtype": "string")`, "}", `, "features": {"x": {$1}}}`), `x=["1,250.75" "3.5"]`)
+	w.write("t.csv", []byte("x,y\n-,1\n3,2\n-,3\n"))
+	w.expectFeatures(w.follow(bare, `found ("-").*csv.missing`, "}", `, "csv": {"missing": [$1]}}`), "x", "[-1 3 -1]")
+	w.write("t.csv", []byte("Weights\nx,y\nkg,m\n3.5,1\n4,2\n"))
+	const units = `, "csv": {"skip_rows": $1, "header": false, "columns": ["x", "y"]}}`
+	w.expect(w.follow(bare, `csv.skip_rows to (\d+)`, "}", units), "x=[3.5 4] y=[1 2]")
+}
+
 func TestHintsLeadPastAShardsReadme(t *testing.T) {
 	w := newWorld(t)
 	packer := &formattest.World{T: t}
@@ -150,6 +165,8 @@ func TestHintsLeadPastAShardsReadme(t *testing.T) {
 	w.write("images.tar", packer.Shard(tar.FormatPAX,
 		"README.md", "# Notes", "0.png", image, "0.cls", "3", "1.png", image, "1.cls", "4"))
 	w.expectFeatures(w.follow(`{"files": "images.tar"}`, `("on_error": "skip")`, "}", ", $1}"), "cls", "[3 4]")
+	const sideFile = `only member "README.md".*("where": "\S+ != \S+")\.`
+	w.expectFeatures(w.follow(`{"files": "images.tar"}`, sideFile, "}", ", $1}"), "cls", "[3 4]")
 	w.write("labels.tar", packer.Shard(tar.FormatPAX, "README.md", "# Notes", "0.cls", "3", "1.cls", "4"))
 	w.expect(w.follow(`{"files": "labels.tar"}`, `("on_error": "skip")`, "}", `, "features": {"cls": {}}, $1}`),
 		"cls=[3 4]")

@@ -108,8 +108,9 @@ func (x *Extractor) missing(f *feature, source int, v *record.Value) error {
 	if near := fault.Near(key.Name, present); near != "" {
 		advice = `did you mean "from": ` + fault.Quote(near) + "?"
 	}
-	return fault.Content("missing_key", "the record has no key %v; its keys are %s", key, fault.List(present)).
+	problem := fault.Content("missing_key", "the record has no key %v; its keys are %s", key, fault.List(present)).
 		WithHint("%s If only some records lack it, %s", advice, f.remedyForMissing())
+	return x.nameLoneMember(problem)
 }
 
 func (f *feature) missingCell(source int, cell []byte) error {
