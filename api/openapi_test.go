@@ -20,6 +20,7 @@ import (
 	"batchwell"
 	"batchwell/imaging/transform"
 	"batchwell/metrics"
+	"batchwell/pipeline/format/formats"
 	"batchwell/pipeline/order"
 	"batchwell/pipeline/spec"
 )
@@ -185,4 +186,15 @@ func TestPlainRoutes(t *testing.T) {
 		`batchwell_http_requests_total{method="GET",route="other",status="404"} 1`,
 		`batchwell_http_requests_total{method="other",route="other",status="405"} 1`,
 		`batchwell_errors_total{code="unknown_route"} 1`, "batchwell_workers 2", "go_goroutines")
+}
+
+func TestEveryFormatIsDescribed(t *testing.T) {
+	var built, listed []string
+	for _, format := range formats.All {
+		built = append(built, format.Name())
+	}
+	for _, name := range described().Components.Schemas["Format"].Value.Enum {
+		listed = append(listed, name.(string))
+	}
+	same(t, "formats", slices.Sorted(slices.Values(listed)), slices.Sorted(slices.Values(built)))
 }

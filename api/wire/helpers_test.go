@@ -10,7 +10,6 @@ import (
 	"batchwell/pipeline/batch"
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/memory"
-	"batchwell/pipeline/memory/memorytest"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/tensor"
 	"batchwell/testdata/seeded"
@@ -26,7 +25,7 @@ func must[T any](value T, err error) T {
 }
 
 func encode(t rapid.TB, f Format, b *batch.Batch) []byte {
-	parts, err := f.Batch(b, memorytest.Heap{})
+	parts, err := f.Batch(b, memory.Heap{})
 	if err != nil {
 		t.Fatal(err)
 	}

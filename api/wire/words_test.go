@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"batchwell/pipeline/batch"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/tensor"
 )
 
@@ -53,7 +53,7 @@ func (c *wordsClient) expect(lists ...[]string) {
 		}
 		b.Features = append(b.Features, featureOf(fmt.Sprint(i), value))
 	}
-	parts := must(c.words.Batch(b, memorytest.Heap{}))
+	parts := must(c.words.Batch(b, memory.Heap{}))
 	if err := c.words.Number(b, c.takeWords); err != nil {
 		c.t.Fatal(err)
 	}
@@ -122,7 +122,7 @@ func TestOnlyListsOfStringsAreNumbered(t *testing.T) {
 		{DType: tensor.String, Shape: tensor.Shape{1}, Text: [][]byte{[]byte("a")}},
 		{DType: tensor.Bytes, Shape: tensor.Shape{1, 1}, Text: [][]byte{[]byte("a")}},
 	} {
-		numbered := bytes.Join(must(NewWords(nil).Batch(batchOf(value), memorytest.Heap{})), nil)
+		numbered := bytes.Join(must(NewWords(nil).Batch(batchOf(value), memory.Heap{})), nil)
 		if !bytes.Equal(numbered, encode(t, Msgpack, batchOf(value))) {
 			t.Errorf("%s %s is sent otherwise", value.DType, value.Shape)
 		}

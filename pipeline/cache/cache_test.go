@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 )
 
 const imageSize = 20_000
@@ -46,7 +46,7 @@ func eachKind(t *testing.T, test func(t *testing.T, dir string)) {
 
 // get uses the cache as the pipeline does, and checks what it serves.
 func get(t testing.TB, v *View, id int) (hit bool) {
-	entry, claim, err := v.Fetch(context.Background(), keyOf(id), memorytest.Heap{})
+	entry, claim, err := v.Fetch(context.Background(), keyOf(id), memory.Heap{})
 	if err != nil {
 		t.Error(err)
 		return false
@@ -182,7 +182,7 @@ func TestAbandonedRoomIsUsedAgainAndWaitersGoOn(t *testing.T) {
 		cancelled, cancel := context.WithCancel(t.Context())
 		cancel()
 		for range 50 {
-			_, claim, _ := v.Fetch(t.Context(), keyOf(0), memorytest.Heap{})
+			_, claim, _ := v.Fetch(t.Context(), keyOf(0), memory.Heap{})
 			if claim.Reserve(imageSize) == nil {
 				t.Fatal("abandoned claims filled the cache")
 			}

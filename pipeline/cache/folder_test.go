@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 )
 
 func must(t *testing.T, err error) {
@@ -176,7 +176,7 @@ func TestAStalledFileHoldsUpNobodyElse(t *testing.T) {
 	}
 	missed := make(chan *Claim)
 	go func() {
-		_, claim, _ := stalled.Fetch(t.Context(), keyOf(1), memorytest.Heap{})
+		_, claim, _ := stalled.Fetch(t.Context(), keyOf(1), memory.Heap{})
 		missed <- claim
 	}()
 	meet(os.O_WRONLY) // The read fails, and erasing the entry then stalls.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"batchwell/pipeline/limit"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/record"
 )
 
@@ -25,7 +25,7 @@ func BenchmarkTokenLists(b *testing.B) {
 	var d Document
 	var v record.Value
 	for i := 0; b.Loop(); i++ {
-		if d.Take(lines[i%len(lines)], bound) != nil || d.Lookup("tokens", &v, memorytest.Heap{}) != nil {
+		if d.Take(lines[i%len(lines)], bound) != nil || d.Lookup("tokens", &v, memory.Heap{}) != nil {
 			b.Fatal("a line was refused")
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"batchwell/pipeline/limit"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/tensor"
 )
@@ -29,7 +29,7 @@ func TestIntegerListsAreExact(t *testing.T) {
 		lookUp := func() (v record.Value) {
 			var d Document
 			text := []byte("[" + strings.Join(items, comma) + "]")
-			if d.Parse(text, new(limit.Defaults())) != nil || d.Lookup("", &v, memorytest.Heap{}) != nil {
+			if d.Parse(text, new(limit.Defaults())) != nil || d.Lookup("", &v, memory.Heap{}) != nil {
 				t.Fatalf("%s was refused", text)
 			}
 			return v
@@ -99,12 +99,12 @@ func FuzzAgainstTheStandardLibrary(f *testing.F) {
 		}
 		var v record.Value
 		for _, path := range d.Paths(MaxPaths, nil) {
-			_ = d.Lookup(path.Name, &v, memorytest.Heap{}) // It may refuse, but not panic.
+			_ = d.Lookup(path.Name, &v, memory.Heap{}) // It may refuse, but not panic.
 		}
 		var object map[string]any
 		decoder := json.NewDecoder(bytes.NewReader(text))
 		decoder.UseNumber()
-		if decoder.Decode(&object) != nil || d.Lookup("a", &v, memorytest.Heap{}) != nil {
+		if decoder.Decode(&object) != nil || d.Lookup("a", &v, memory.Heap{}) != nil {
 			return
 		}
 		want := leaves(object["a"])

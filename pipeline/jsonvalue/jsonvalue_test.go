@@ -8,7 +8,7 @@ import (
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/limit"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/tensor"
 )
@@ -60,7 +60,7 @@ func TestPathsGiveValues(t *testing.T) {
 	} {
 		err := d.Parse([]byte(c.text), new(limit.Defaults()))
 		if err == nil {
-			err = d.Lookup(c.path, &v, memorytest.Heap{})
+			err = d.Lookup(c.path, &v, memory.Heap{})
 		}
 		got := show(&v)
 		if err != nil {

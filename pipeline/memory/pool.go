@@ -65,3 +65,9 @@ func Put(buffer []byte) {
 type Allocator interface {
 	Alloc(n int) ([]byte, error)
 }
+
+// Heap is an Allocator that no budget counts, for a few records at a time. The collector frees its buffers.
+type Heap struct{}
+
+// Alloc implements Allocator.
+func (Heap) Alloc(n int) ([]byte, error) { return make([]byte, n), nil }

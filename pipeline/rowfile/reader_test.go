@@ -18,7 +18,6 @@ import (
 	"batchwell/pipeline/format/formattest"
 	"batchwell/pipeline/format/tfrecord"
 	"batchwell/pipeline/memory"
-	"batchwell/pipeline/memory/memorytest"
 	"batchwell/pipeline/record"
 )
 
@@ -166,9 +165,9 @@ func TestAChangeUnderAReaderIsAnError(t *testing.T) {
 			w := formattest.NewWorld(t)
 			w.Write("a", file)
 			r := w.Reader(w.Open("a"), "id")
-			w.Must(r.Load(t.Context(), []int64{0}, memorytest.Heap{}))
+			w.Must(r.Load(t.Context(), []int64{0}, memory.Heap{}))
 			w.Must(change(filepath.Join(w.Data, "a")))
-			if err := r.Load(t.Context(), []int64{0}, memorytest.Heap{}); err == nil ||
+			if err := r.Load(t.Context(), []int64{0}, memory.Heap{}); err == nil ||
 				fault.From(err).Kind != fault.Changed {
 				t.Errorf("%s: got %v", name, err)
 			}
@@ -194,7 +193,7 @@ func TestSteadyReadingDoesNotAllocatePerRecord(t *testing.T) {
 	w := formattest.NewWorld(t)
 	w.Write("a", formattest.Numbered(0, 500, 10))
 	r, records := w.Reader(w.Open("a"), "id", "pad"), formattest.UpTo(500)
-	allocations := testing.AllocsPerRun(5, func() { loadAndParse(t, r, records, memorytest.Heap{}) })
+	allocations := testing.AllocsPerRun(5, func() { loadAndParse(t, r, records, memory.Heap{}) })
 	if allocations > 4 {
 		t.Errorf("%v allocations for 500 records", allocations)
 	}
@@ -251,10 +250,10 @@ func BenchmarkShuffledTokens(b *testing.B) {
 		}
 		r, order := w.Reader(w.Open("*"), "ids", "label"), formattest.UpTo(records)
 		random.Shuffle(records, func(i, j int) { order[i], order[j] = order[j], order[i] })
-		loadAndParse(b, r, order[:16*batch], memorytest.Heap{})
+		loadAndParse(b, r, order[:16*batch], memory.Heap{})
 		b.Run(fmt.Sprint(files, " files"), func(b *testing.B) {
 			for n := 0; n < b.N; n += batch {
-				loadAndParse(b, r, order[n%records:][:batch], memorytest.Heap{})
+				loadAndParse(b, r, order[n%records:][:batch], memory.Heap{})
 			}
 		})
 	}
@@ -267,6 +266,6 @@ func BenchmarkSequentialLoad(b *testing.B) {
 	r, order := w.Reader(w.Open("a")), formattest.UpTo(records)
 	b.ResetTimer()
 	for n := 0; n < b.N; n += batch {
-		w.Must(r.Load(b.Context(), order[n%records:][:batch], memorytest.Heap{}))
+		w.Must(r.Load(b.Context(), order[n%records:][:batch], memory.Heap{}))
 	}
 }

@@ -45,7 +45,7 @@ func newSource(key spec.Key, proposed *spec.Feature, env feature.Environment) (s
 	switch {
 	case f.Dir() != nil:
 		f.DType = tensor.String
-	case f.Image != nil, f.Mask != nil:
+	case f.Kind() == spec.KindImage, f.Kind() == spec.KindMask:
 		f.DType = tensor.Bytes
 	}
 	s = &source{key: key, dtype: f.DType, shape: f.Shape}

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"batchwell/pipeline/format/formattest"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/spec"
 )
 
@@ -47,7 +47,7 @@ func TestPlacesInAGroup(t *testing.T) {
 	d, err := openTexts(w, spec.CSV{GroupBy: new(spec.Named("k"))}, "k,v\na,1\nb,2\nb,3\na,x\n", "v,k\n4,b\n5,a\n")
 	w.Must(err)
 	r := w.Reader(d, "v")
-	w.Must(r.Load(t.Context(), []int64{1, 0}, memorytest.Heap{}))
+	w.Must(r.Load(t.Context(), []int64{1, 0}, memory.Heap{}))
 	for row, want := range []string{"0.csv:2:2", "0.csv:5:2", "1.csv:3:1", "0.csv:2:2"} {
 		at := r.PlaceOf(1, 0, row)
 		if fmt.Sprintf("%s:%d:%d", at.File, at.Line, at.Column) != want || *at.Record != 0 {
@@ -99,7 +99,7 @@ func TestPlacesSurviveARestart(t *testing.T) {
 	for range 2 {
 		d := w.Open("t.csv")
 		r := w.Reader(d, "x")
-		w.Must(r.Load(t.Context(), []int64{19_000}, memorytest.Heap{}))
+		w.Must(r.Load(t.Context(), []int64{19_000}, memory.Heap{}))
 		entries, err := r.Entries(0)
 		w.Must(err)
 		x, _ := entries[1].Value.Notation.Float(entries[1].Value.Bytes[0])

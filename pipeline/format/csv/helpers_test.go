@@ -8,7 +8,7 @@ import (
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/format/formattest"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 )
@@ -37,7 +37,7 @@ func showRecords(t *testing.T, options spec.CSV, keys []spec.Key, texts ...strin
 	if err != nil {
 		return "", err
 	}
-	w.Must(r.Load(t.Context(), formattest.UpTo(d.Len()), memorytest.Heap{}))
+	w.Must(r.Load(t.Context(), formattest.UpTo(d.Len()), memory.Heap{}))
 	records := make([]string, d.Len())
 	for i := range records {
 		values, err := r.Parse(i)

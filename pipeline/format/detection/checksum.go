@@ -9,7 +9,7 @@ import (
 
 	"batchwell/pipeline/format"
 	"batchwell/pipeline/listing"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/storage"
 )
@@ -32,7 +32,7 @@ func Checksum(
 				return err
 			}
 			only := func(int) (storage.Row, bool) { return row, true }
-			texts, err := ReadTexts(ctx, r, files, 1, only, memorytest.Heap{})
+			texts, err := ReadTexts(ctx, r, files, 1, only, memory.Heap{})
 			if err != nil {
 				return err
 			}

@@ -10,7 +10,6 @@ import (
 	"batchwell/pipeline/format"
 	"batchwell/pipeline/listing"
 	"batchwell/pipeline/memory"
-	"batchwell/pipeline/memory/memorytest"
 	"batchwell/pipeline/storage"
 )
 
@@ -98,7 +97,7 @@ func Skippable(err error) error {
 
 // ParseOne makes a record the one that a parser reads values of.
 func ParseOne(ctx context.Context, parser Parser, record int64) error {
-	if err := parser.Load(ctx, []int64{record}, memorytest.Heap{}); err != nil {
+	if err := parser.Load(ctx, []int64{record}, memory.Heap{}); err != nil {
 		return err
 	}
 	return parser.Parse(0)

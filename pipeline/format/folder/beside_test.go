@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"batchwell/pipeline/fault"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 )
 
 func TestMasksArePairedByName(t *testing.T) {
@@ -80,7 +80,7 @@ func TestARowWithoutItsImageIsPlaced(t *testing.T) {
 	w := worldOf(t, "d/1.png")
 	w.Write("d/metadata.jsonl", []byte("{\"file_name\": \"1.png\"}\n\n{\"file_name\": \"2.png\"}\n{\"file_name\": 3}"))
 	r := w.Reader(w.Open("d"), "image")
-	w.Must(r.Load(t.Context(), []int64{1, 2}, memorytest.Heap{}))
+	w.Must(r.Load(t.Context(), []int64{1, 2}, memory.Heap{}))
 	for i, code := range []string{"image_not_found", "wrong_type"} {
 		_, err := r.Parse(i)
 		if !w.Refusal(fault.From(err).At(r.Place(i)), code, "d/metadata.jsonl", fmt.Sprint("line ", i+3)).Skippable {

@@ -14,7 +14,7 @@ import (
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/format"
 	"batchwell/pipeline/listing"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/storage"
@@ -82,7 +82,7 @@ func (m *manifest) findColumns(ctx context.Context) error {
 		return err
 	}
 	count := min(m.Len(), headRows)
-	if err := reader.Load(ctx, numbers(0, count), memorytest.Heap{}); err != nil {
+	if err := reader.Load(ctx, numbers(0, count), memory.Heap{}); err != nil {
 		return err
 	}
 	for i := range int(count) {
@@ -146,7 +146,7 @@ func (m *manifest) takeCensus(ctx context.Context, r *format.Request) (*census, 
 	for first := int64(0); first < m.Len(); first += rowsAtOnce {
 		r.Build.Report(first, m.Len(), "records")
 		records := numbers(first, min(first+rowsAtOnce, m.Len()))
-		if err := reader.Load(ctx, records, memorytest.Heap{}); err != nil {
+		if err := reader.Load(ctx, records, memory.Heap{}); err != nil {
 			return nil, err
 		}
 		for i, n := range records {

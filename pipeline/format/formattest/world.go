@@ -24,7 +24,7 @@ import (
 	"batchwell/pipeline/keep"
 	"batchwell/pipeline/limit"
 	"batchwell/pipeline/listing"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/state"
@@ -128,7 +128,7 @@ func (w *World) Reader(d record.Source, names ...string) record.Reader {
 func (w *World) ExpectIDs(d record.Source, records ...int64) {
 	w.T.Helper()
 	r := w.Reader(d, "id")
-	w.Must(r.Load(w.T.Context(), records, memorytest.Heap{}))
+	w.Must(r.Load(w.T.Context(), records, memory.Heap{}))
 	for i, n := range records {
 		values, err := r.Parse(i)
 		w.Must(err)
@@ -216,7 +216,7 @@ func (w *World) Shard(format tar.Format, pairs ...string) []byte {
 // texts shows every record's values for these keys.
 func (w *World) Texts(d record.Source, keys ...string) string {
 	r := w.Reader(d, keys...)
-	w.Must(r.Load(w.T.Context(), UpTo(d.Len()), memorytest.Heap{}))
+	w.Must(r.Load(w.T.Context(), UpTo(d.Len()), memory.Heap{}))
 	var all []string
 	for i := range int(d.Len()) {
 		values, err := r.Parse(i)

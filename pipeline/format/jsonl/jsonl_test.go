@@ -10,7 +10,7 @@ import (
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/format/formattest"
 	"batchwell/pipeline/limit"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/record"
 )
 
@@ -49,7 +49,7 @@ func TestEveryLayoutGivesTheSameRecords(t *testing.T) {
 // problems gives the code, line and column of each record's error.
 func problems(w *formattest.World, d record.Source) (found []string) {
 	r := w.Reader(d, "id")
-	w.Must(r.Load(w.T.Context(), formattest.UpTo(d.Len()), memorytest.Heap{}))
+	w.Must(r.Load(w.T.Context(), formattest.UpTo(d.Len()), memory.Heap{}))
 	for i := range int(d.Len()) {
 		if _, err := r.Parse(i); err != nil {
 			e := fault.From(err).At(r.Place(i))
@@ -139,7 +139,7 @@ func FuzzFiles(f *testing.F) {
 		errs := []error{err}
 		if err == nil {
 			r := w.Reader(d, "a", "a.b")
-			w.Must(r.Load(t.Context(), formattest.UpTo(d.Len()), memorytest.Heap{}))
+			w.Must(r.Load(t.Context(), formattest.UpTo(d.Len()), memory.Heap{}))
 			for i := range int(d.Len()) {
 				_, parsing := r.Parse(i)
 				_, listing := r.Entries(i)

@@ -16,7 +16,7 @@ import (
 	"github.com/parquet-go/parquet-go/compress"
 
 	"batchwell/pipeline/format/formattest"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/record"
 )
 
@@ -221,7 +221,7 @@ func TestFoldersOfShards(t *testing.T) {
 		t.Errorf("%d records, position %d, %v", d.Len(), position, d.Schema())
 	}
 	w.Write("set/train-2.parquet", formattest.Parquet(w, []row{{2}, {3}}))
-	w.Refusal(w.Reader(d, "id").Load(t.Context(), []int64{2}, memorytest.Heap{}), "data_changed", "train-2.parquet")
+	w.Refusal(w.Reader(d, "id").Load(t.Context(), []int64{2}, memory.Heap{}), "data_changed", "train-2.parquet")
 	if w.Open("set").Checksum() == d.Checksum() {
 		t.Error("other rows have the same checksum")
 	}

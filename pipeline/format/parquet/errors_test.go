@@ -11,7 +11,7 @@ import (
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/format/formattest"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/record"
 )
 
@@ -146,7 +146,7 @@ func readAll(w *formattest.World) error {
 		return err
 	}
 	records := formattest.UpTo(min(d.Len(), 100))
-	err = r.Load(w.T.Context(), records, memorytest.Heap{})
+	err = r.Load(w.T.Context(), records, memory.Heap{})
 	for i := 0; i < len(records) && err == nil; i++ {
 		_, err = r.Parse(i)
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 
 	"batchwell/pipeline/format/formattest"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 )
@@ -49,7 +49,7 @@ func show(v *record.Value) string {
 func read(w *formattest.World, d record.Source, key string, records []int64) []string {
 	w.T.Helper()
 	r := w.Reader(d, key)
-	w.Must(r.Load(w.T.Context(), records, memorytest.Heap{}))
+	w.Must(r.Load(w.T.Context(), records, memory.Heap{}))
 	shown := make([]string, len(records))
 	for i := range records {
 		values, err := r.Parse(i)
@@ -219,7 +219,7 @@ func TestPathsLeadIntoStructsAndMaps(t *testing.T) {
 	w.Refusal(err, "missing_key", `did you mean "objects.name"`)
 	r, err := d.NewReader(keys("absent"), []bool{true})
 	w.Must(err)
-	w.Must(r.Load(t.Context(), []int64{0}, memorytest.Heap{}))
+	w.Must(r.Load(t.Context(), []int64{0}, memory.Heap{}))
 	values, err := r.Parse(0)
 	w.Must(err)
 	entries, err := r.Entries(0)

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"batchwell/pipeline/format/formattest"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/tensor"
 )
@@ -42,7 +42,7 @@ func TestJoinedAndEmptyShards(t *testing.T) {
 		t.Error(got)
 	}
 	r := w.Reader(d)
-	w.Must(r.Load(t.Context(), []int64{1}, memorytest.Heap{}))
+	w.Must(r.Load(t.Context(), []int64{1}, memory.Heap{}))
 	if entries, err := r.Entries(0); err != nil || len(entries) != 2 || entries[1].Key.Name != "txt" {
 		t.Error(entries, err)
 	}
@@ -72,7 +72,7 @@ func TestBadSamples(t *testing.T) {
 	w.Write("a", w.Shard(0, "1.txt", "x", "1.txt", "y", "2.txt.gz", "plain", "3.txt.gz",
 		string(formattest.WithGzip(make([]byte, 20_000)))))
 	r := w.Reader(w.Open("a"), "txt")
-	w.Must(r.Load(t.Context(), formattest.UpTo(3), memorytest.Heap{}))
+	w.Must(r.Load(t.Context(), formattest.UpTo(3), memory.Heap{}))
 	for i, code := range []string{"duplicate_member", "corrupt_record", "limit_exceeded"} {
 		_, err := r.Parse(i)
 		w.Refusal(err, code)
@@ -134,7 +134,7 @@ func TestPathsIntoJSONMembers(t *testing.T) {
 	w.Write("a", w.Shard(0, "0.json", `{"Tags": {"n": [4, 5]}, "s": "x"}`, "0.json.s", "member",
 		"1.json.gz", string(formattest.WithGzip([]byte(`{"s": "y"}`))), "2.json", "{"))
 	r := w.Reader(w.Open("a"), "json.Tags.n", "json.s")
-	w.Must(r.Load(t.Context(), formattest.UpTo(3), memorytest.Heap{}))
+	w.Must(r.Load(t.Context(), formattest.UpTo(3), memory.Heap{}))
 	v, err := r.Parse(0)
 	w.Must(err)
 	if !slices.Equal(tensor.View[int64](v[0].Data), []int64{4, 5}) || string(v[1].Bytes[0]) != "member" {

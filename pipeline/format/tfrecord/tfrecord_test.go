@@ -9,7 +9,7 @@ import (
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/format/formattest"
 	"batchwell/pipeline/format/tfrecord"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/tensor"
 )
@@ -98,7 +98,7 @@ func TestBothChecksumsAreChecked(t *testing.T) {
 	file[size+20]++
 	w.Write("data", tfrecord.Append(file, []byte("not a message")))
 	r := w.Reader(w.Open("data"), "id")
-	w.Must(r.Load(t.Context(), formattest.UpTo(4), memorytest.Heap{}))
+	w.Must(r.Load(t.Context(), formattest.UpTo(4), memory.Heap{}))
 	for i, code := range []string{"", "corrupt_record", "", "not_example"} {
 		if _, err := r.Parse(i); code == "" {
 			w.Must(err)
@@ -130,7 +130,7 @@ func TestKeysMayRepeat(t *testing.T) {
 	w := formattest.NewWorld(t)
 	w.Write("a", formattest.Numbered(7, 1, 2))
 	r := w.Reader(w.Open("a"), "id", "pad", "nope", "id")
-	w.Must(r.Load(t.Context(), []int64{0}, memorytest.Heap{}))
+	w.Must(r.Load(t.Context(), []int64{0}, memory.Heap{}))
 	v, err := r.Parse(0)
 	w.Must(err)
 	if tensor.View[int64](v[0].Data)[0] != 7 || len(v[1].Bytes[0]) != 2 || v[2].Kind != record.Missing ||

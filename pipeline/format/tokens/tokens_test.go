@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"batchwell/pipeline/format/formattest"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/record"
 	"batchwell/pipeline/spec"
 	"batchwell/pipeline/tensor"
@@ -29,7 +29,7 @@ func open(w *formattest.World, pattern, dtype string, length, stride int) (recor
 
 func windows(w *formattest.World, d record.Source, records ...int64) (shown string) {
 	r := w.Reader(d, "tokens")
-	w.Must(r.Load(w.T.Context(), records, memorytest.Heap{}))
+	w.Must(r.Load(w.T.Context(), records, memory.Heap{}))
 	for i := range records {
 		values, err := r.Parse(i)
 		w.Must(err)

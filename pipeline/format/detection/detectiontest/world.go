@@ -12,7 +12,7 @@ import (
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/format/formattest"
-	"batchwell/pipeline/memory/memorytest"
+	"batchwell/pipeline/memory"
 	"batchwell/pipeline/record"
 )
 
@@ -40,7 +40,7 @@ func (w World) Photos(names ...string) {
 func (w World) Expect(d record.Source, keys, want string) {
 	w.T.Helper()
 	r := w.Reader(d, strings.Fields(keys)...)
-	w.Must(r.Load(w.T.Context(), formattest.UpTo(d.Len()), memorytest.Heap{}))
+	w.Must(r.Load(w.T.Context(), formattest.UpTo(d.Len()), memory.Heap{}))
 	records := make([]string, d.Len())
 	for i := range records {
 		values, err := r.Parse(i)
@@ -79,7 +79,7 @@ func show(v *record.Value) string {
 func (w World) ExpectBad(d record.Source, n int64, code string, parts ...string) {
 	w.T.Helper()
 	r := w.Reader(d, "image", "boxes", "labels")
-	w.Must(r.Load(w.T.Context(), []int64{n}, memorytest.Heap{}))
+	w.Must(r.Load(w.T.Context(), []int64{n}, memory.Heap{}))
 	_, err := r.Parse(0)
 	if err != nil {
 		err = fault.From(err).At(r.Place(0))
