@@ -516,7 +516,7 @@ components:
         "first": n, "words": [...]}` before a batch replaces the table from number n on.
 
         With `memory=shared` in `Accept`, a client on the server's machine can lend buffers, as docs/api.md
-        describes. A message `{"type": "shared", "bytes": n}` then stands for a batch in the oldest of them.
+        describes. A message `{"type": "shared", "sizes": [...]}` then stands for batches in the oldest of them.
       type: string
       format: binary
     StreamMessage:

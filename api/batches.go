@@ -151,7 +151,8 @@ func (b *batchSender) write(message net.Buffers) error {
 		return b.out.write(message)
 	}
 	call.bytes += int64(size)
-	return b.out.write(net.Buffers{wire.Shared(size)})
+	b.out.placed = append(b.out.placed, size)
+	return nil
 }
 
 func (b *batchSender) sendWords(message []byte) error { return b.out.write(net.Buffers{message}) }

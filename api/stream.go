@@ -19,6 +19,9 @@ type sender struct {
 	call   *call
 	format wire.Format
 	conn   *conn
+	// placed has the sizes of the batches in shared memory that the client has not been told of. One message
+	// tells of all, before the next write or flush.
+	placed []int
 	// err is the first failure to reach the client.
 	err error
 }
@@ -92,6 +95,7 @@ func (o *sender) write(message net.Buffers) error {
 		o.call.WriteHeader(http.StatusOK)
 		o.err = o.conn.flush(true)
 	}
+	o.announce()
 	for _, part := range message {
 		if o.err == nil {
 			_, o.err = o.call.Write(part)
@@ -100,7 +104,15 @@ func (o *sender) write(message net.Buffers) error {
 	return o.err
 }
 
+func (o *sender) announce() {
+	if len(o.placed) > 0 && o.err == nil {
+		_, o.err = o.call.Write(wire.Shared(o.placed))
+	}
+	o.placed = o.placed[:0]
+}
+
 func (o *sender) flush() error {
+	o.announce()
 	if o.err == nil {
 		o.err = cmp.Or(http.NewResponseController(o.call.ResponseWriter).Flush(), o.conn.flush(true))
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // mostMappings is more buffers than a client has in rotation.
-const mostMappings = 32
+const mostMappings = 64
 
 // mappings keeps a client's buffers mapped, since mapping one costs more than filling it.
 type mappings struct {

@@ -73,11 +73,14 @@ func encodeMsgpack(b *batch.Batch, alloc memory.Allocator, numbered bool) (net.B
 	return parts, err
 }
 
-// Shared is the message that stands for a batch of size bytes in shared memory.
-func Shared(size int) []byte {
+// Shared is the message that stands for batches of these sizes in shared memory.
+func Shared(sizes []int) []byte {
 	message := appendOpening(make([]byte, 0, fieldsRoom), 2)
 	message = msgp.AppendString(msgp.AppendString(message, "type"), "shared")
-	message = msgp.AppendInt(msgp.AppendString(message, "bytes"), size)
+	message = msgp.AppendArrayHeader(msgp.AppendString(message, "sizes"), uint32(len(sizes)))
+	for _, size := range sizes {
+		message = msgp.AppendInt(message, size)
+	}
 	binary.BigEndian.PutUint64(message[sizeAt:], uint64(len(message)))
 	return message
 }

@@ -18,7 +18,8 @@ type Builder struct {
 	// by is the column that rules.By names, if any.
 	by *Column
 	// slots has the slot of each piece of a packed batch.
-	slots []int
+	slots  []int
+	places []place
 }
 
 // NewBuilder makes a builder with a column for each layout.

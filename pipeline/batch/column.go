@@ -35,7 +35,7 @@ type Column struct {
 	*Layout
 	varying []int
 	scratch *memory.Arena
-	// dense is the batch's own buffer if no axis varies, with stride bytes a slot.
+	// dense is the batch's own buffer: stride bytes a slot if no axis varies, or the rows of a list that is packed.
 	dense  []byte
 	stride int
 	values []value
@@ -43,6 +43,8 @@ type Column struct {
 	long [][][]byte
 	// padding is the stored element that fills.
 	padding []byte
+	// places has one for each slot, if the list is packed.
+	places []place
 }
 
 // value is what one record has for a feature of varying shape.
@@ -79,6 +81,7 @@ func (c *Column) start(count int, output, scratch *memory.Arena) (err error) {
 func (c *Column) forget() {
 	const keptItems = 512
 	c.dense = nil
+	c.places = nil
 	for i, texts := range c.long {
 		clear(texts)
 		c.long[i] = texts[:0]
@@ -111,6 +114,10 @@ func (c *Column) Reserve(slot int, shape tensor.Shape, items []int) (data []byte
 	}
 	v := &c.values[slot]
 	v.shape = append(v.shape[:0], shape...)
+	v.data = c.placeFor(slot, shape[0])
+	if v.data != nil {
+		return v.data, nil
+	}
 	elements := shape.Elements()
 	if c.Listed {
 		if err := c.scratch.Charge(8 * int64(len(items))); err != nil {

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"slices"
+	"unsafe"
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/memory"
@@ -36,8 +37,8 @@ func (l *Layout) packs() bool {
 	return len(l.Shape) > 0 && l.Shape[:1].Varies() && !l.Shape[1:].Varies() && l.PadTo == nil
 }
 
-// FinishPacked puts the rows into batch: its Features, Records, Parts and Packed. numbers and parts go by slot, and
-// parts is nil outside a mix.
+// FinishPacked follows LayOut, and puts the rows into batch: its Features, Records, Parts and Packed.
+// numbers and parts go by slot, and parts is nil outside a mix.
 func (b *Builder) FinishPacked(batch *Batch, rows [][]Piece, numbers, parts []int64) error {
 	if err := b.listPieces(batch, rows); err != nil {
 		return err
@@ -56,7 +57,8 @@ func (b *Builder) FinishPacked(batch *Batch, rows [][]Piece, numbers, parts []in
 				return err.At(fault.Place{Record: new(numbers[slot])})
 			}
 		}
-		return c.pack(feature, rows, *b.rules.Length, b.output)
+		c.pack(feature, rows, *b.rules.Length)
+		return nil
 	})
 }
 
@@ -132,22 +134,23 @@ func (b *Builder) checkLength(c *Column, slot int) *fault.Error {
 // valueSize is the bytes in one value of a list that is packed.
 func (l *Layout) valueSize() int { return l.Shape[1:].Elements() * l.Stored().Size() }
 
-// pack puts each row's pieces end to end, and pads the row.
-func (c *Column) pack(feature *Feature, rows [][]Piece, length int, output *memory.Arena) (err error) {
+// pack puts each row's pieces end to end, and pads the row. A piece that is in its place moves only towards the
+// row's start, over records that were skipped.
+func (c *Column) pack(feature *Feature, rows [][]Piece, length int) {
 	feature.Shape = append(append(feature.Shape, len(rows), length), c.Shape[1:]...)
-	feature.Data, err = output.Alloc(feature.Shape.Elements() * c.Stored().Size())
-	if err != nil {
-		return err
-	}
+	feature.Data = c.dense
 	size := c.valueSize()
 	for i, row := range rows {
 		rest := feature.Data[i*length*size:][:length*size]
 		for _, piece := range row {
-			rest = rest[copy(rest, c.values[piece.Slot].data[piece.From*size:piece.To*size]):]
+			data := c.values[piece.Slot].data[piece.From*size : piece.To*size]
+			if unsafe.SliceData(data) != unsafe.SliceData(rest) {
+				copy(rest, data)
+			}
+			rest = rest[len(data):]
 		}
 		c.fill(rest)
 	}
-	return nil
 }
 
 // repeat gives each piece its record's whole value. grid is the shape of slots.

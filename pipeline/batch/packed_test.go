@@ -12,6 +12,9 @@ import (
 
 var packedRules = spec.Batch{Mode: spec.ModePacked, By: "by", Length: new(4)}
 
+// packedRows lets the second record run on into the next row, and leaves the last row empty.
+var packedRows = [][]Piece{{{0, 0, 1}, {1, 0, 3}}, {{1, 3, 4}, {2, 0, 2}}, {}}
+
 // packedWith fills three slots with the lists [1], [2, 3, 4, 5] and [6, 7], and with another feature's values.
 func packedWith(t *testing.T, other *Layout, values ...written) *Builder {
 	t.Helper()
@@ -21,6 +24,9 @@ func packedWith(t *testing.T, other *Layout, values ...written) *Builder {
 	builder := NewBuilder([]*Layout{by, other}, packedRules)
 	arena := memory.NewBudget(1 << 20).NewArena()
 	if err := builder.Start(3, arena, arena); err != nil {
+		t.Fatal(err)
+	}
+	if err := builder.LayOut(packedRows); err != nil {
 		t.Fatal(err)
 	}
 	for column, records := range [][]written{{list(1), list(2, 3, 4, 5), list(6, 7)}, values} {
@@ -33,11 +39,9 @@ func packedWith(t *testing.T, other *Layout, values ...written) *Builder {
 	return builder
 }
 
-// finishRows lets the second record run on into the next row, and leaves the last row empty.
 func finishRows(builder *Builder, parts []int64) (*Batch, error) {
 	var batch Batch
-	rows := [][]Piece{{{0, 0, 1}, {1, 0, 3}}, {{1, 3, 4}, {2, 0, 2}}, {}}
-	return &batch, builder.FinishPacked(&batch, rows, []int64{10, 11, 12}, parts)
+	return &batch, builder.FinishPacked(&batch, packedRows, []int64{10, 11, 12}, parts)
 }
 
 func expectSame[T comparable](t *testing.T, what string, got []T, want ...T) {

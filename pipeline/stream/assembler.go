@@ -102,11 +102,16 @@ func (h *assembler) reader(t *task, source int) (*partReader, error) {
 }
 
 func (h *assembler) start(t *task) error {
+	plan := h.shared.plan
 	if t.draft == nil {
-		plan := h.shared.plan
 		t.draft = &draft{builder: batch.NewBuilder(plan.Features.Layouts, plan.Spec.Batch)}
 	}
-	return t.draft.builder.Start(t.count(), &t.output, &t.scratch)
+	err := t.draft.builder.Start(t.count(), &t.output, &t.scratch)
+	if err != nil || plan.Spec.Batch.Mode != spec.ModePacked {
+		return err
+	}
+	t.draft.listRows(&t.slots)
+	return t.draft.builder.LayOut(t.draft.rows)
 }
 
 func (h *assembler) fill(t *task, from, to int) error {
@@ -248,7 +253,8 @@ func (h *assembler) finishBatch(t *task) error {
 	if d.batch.Parts != nil {
 		parts = append([]int64{}, t.slots.Parts...)
 	}
-	return d.builder.FinishPacked(&d.batch, d.rows(&t.slots), t.slots.Records, parts)
+	d.dropSkipped(t.count())
+	return d.builder.FinishPacked(&d.batch, d.rows, t.slots.Records, parts)
 }
 
 func (h *assembler) encode(t *task) (err error) {

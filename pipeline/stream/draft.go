@@ -22,6 +22,9 @@ type draft struct {
 	kept     []int
 	batch    batch.Batch
 	delivery Delivery
+	// rows divides pieces, in a packed batch.
+	rows   [][]batch.Piece
+	pieces []batch.Piece
 }
 
 // sortOut divides a finished task's slots into served and skipped ones.
@@ -86,26 +89,34 @@ func pick(dst, values []int64, slots []int) []int64 {
 	return dst
 }
 
-// rows lists each packed row's pieces that have values and were not skipped.
-func (d *draft) rows(slots *order.Slots) [][]batch.Piece {
-	rows := make([][]batch.Piece, len(slots.RowEnds))
-	all := make([]batch.Piece, 0, len(slots.Pieces))
+// listRows sets rows to each packed row's pieces that have values.
+func (d *draft) listRows(slots *order.Slots) {
+	d.rows = d.rows[:0]
+	d.pieces = slices.Grow(d.pieces[:0], len(slots.Pieces))
 	start := 0
-	for row, end := range slots.RowEnds {
-		first := len(all)
+	for _, end := range slots.RowEnds {
+		first := len(d.pieces)
 		for _, piece := range slots.Pieces[start:end] {
-			served := len(d.kept) == len(slots.Records)
-			if !served {
-				_, served = slices.BinarySearch(d.kept, piece.Slot)
-			}
-			if served && piece.From < piece.To {
-				all = append(all, batch.Piece(piece))
+			if piece.From < piece.To {
+				d.pieces = append(d.pieces, batch.Piece(piece))
 			}
 		}
-		rows[row] = all[first:]
+		d.rows = append(d.rows, d.pieces[first:])
 		start = end
 	}
-	return rows
+}
+
+// dropSkipped takes the pieces of skipped records out of rows, unless all count slots were kept.
+func (d *draft) dropSkipped(count int) {
+	if len(d.kept) == count {
+		return
+	}
+	for i, row := range d.rows {
+		d.rows[i] = slices.DeleteFunc(row, func(piece batch.Piece) bool {
+			_, served := slices.BinarySearch(d.kept, piece.Slot)
+			return !served
+		})
+	}
 }
 
 // forget drops all that points into the task's arenas.

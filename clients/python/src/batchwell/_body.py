@@ -6,6 +6,7 @@ import socket
 import ssl
 import struct
 import sys
+from collections import deque
 from collections.abc import Callable
 
 import msgspec
@@ -45,6 +46,7 @@ class Body:
         self._socket = sock
         self._buffers = buffers
         self._offers = offers
+        self._placed: deque[int] = deque()  # sizes of the batches that wait in shared memory
         self._before_wait = before_wait
         self._decoder = Decoder()
         self._wait_all = _allow_wait_all(sock)
@@ -58,8 +60,11 @@ class Body:
 
     def read(self) -> Message:
         message = None
-        while message is None:  # Some messages are for the decoder alone.
-            message = self._next_message()
+        while message is None:  # Some messages only prepare for others.
+            if self._placed:
+                message = self._decode(self._offers.filled(self._placed.popleft()))
+            else:
+                message = self._next_message()
         return message
 
     def _next_message(self) -> Message | None:
@@ -72,7 +77,8 @@ class Body:
         self._fill(buffer, _OPENING.size)
         message = self._decode(buffer)
         if type(message) is SharedMessage:
-            return self._decode(self._offers.filled(message.bytes))
+            self._placed.extend(message.sizes)
+            return None
         if type(message) is BatchMessage:
             self._offers.passed_over(size)
         return message

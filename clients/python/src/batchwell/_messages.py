@@ -80,9 +80,9 @@ class Failure(msgspec.Struct, tag="error"):
 
 
 class SharedMessage(msgspec.Struct, tag="shared", gc=False):
-    """Stands for a batch that is in the oldest buffer on offer."""
+    """Stands for batches that are in the oldest buffers on offer."""
 
-    bytes: int
+    sizes: list[int]
 
 
 class _Words(msgspec.Struct, tag="words"):
