@@ -2,11 +2,15 @@ package stream
 
 import (
 	"context"
+	"runtime"
 
 	"batchwell/pipeline/fault"
 	"batchwell/pipeline/memory"
 	"batchwell/pipeline/order"
 )
+
+// largeTask is the size from which a window holds few tasks. Smaller ones are best sent in bursts.
+const largeTask = 1 << 20
 
 // runner is one of an executor's goroutines. It takes chunks of the oldest
 // unfinished task, and the last runner to leave a task finishes it.
@@ -40,7 +44,12 @@ func (r *runner) serve(tickets <-chan *task) {
 		if t.helpers.Add(-1) == 0 {
 			t.err = fault.Contain(func() error { return r.finish(t) })
 			r.temporary.Free()
+			large := t.cost >= largeTask
 			t.done <- struct{}{}
+			if large {
+				// Or the reader would get a processor only once the runners have run out of tasks.
+				runtime.Gosched()
+			}
 		}
 	}
 }
