@@ -48,10 +48,11 @@ def test_tensors_are_writable_views_that_are_safe_to_keep(server):
 
 
 def test_buffers_are_reused(server):
-    loader = Loader(server.url, LARGE, prefetch=1)
+    loader = Loader(server.url, LARGE, prefetch=1, shared_memory=False)
     for _ in loader:
         pass
-    assert len(loader._feed._buffers[os.getpid()]._lent) < len(loader) / 2
+    buffers, _ = loader._feed._buffers[os.getpid()]
+    assert len(buffers._lent) < len(loader) / 2
 
 
 def test_epochs_advance_after_a_full_pass(server):

@@ -54,6 +54,12 @@ def test_batches_equal_those_of_the_socket(server, spec):
     assert sum(large) > len(large) / 2
 
 
+def test_buffers_are_reused_from_pass_to_pass(server):
+    loader = Loader(server.url, LARGE, prefetch=1)
+    addresses = {batch["picture"].ctypes.data for _ in range(6) for batch in loader}
+    assert len(addresses) < 6 * len(loader) / 3
+
+
 def test_it_can_be_turned_off(server):
     assert not any(is_shared(batch["picture"]) for batch in Loader(server.url, LARGE, shared_memory=False))
 
