@@ -28,6 +28,7 @@ class Offers:
         self._channel: socket.socket | None = None
         self._unanswered: deque[MemoryFile | None] = deque()
         self._batches_left = 0
+        self._ahead = 1
 
     @property
     def listening(self) -> bool:
@@ -49,11 +50,11 @@ class Offers:
         """The server waits for an offer, so call this before waiting for the server."""
         if self._channel is None or self._buffers is None:
             return
-        size = self._buffers.expected_size()
-        ahead = min(max(_BYTES_AHEAD // size, 1), _MOST_AHEAD) if size else 1
-        if len(self._unanswered) > ahead // 2:  # A packet costs more than a small batch.
+        if len(self._unanswered) > self._ahead // 2:  # A packet costs more than a small batch.
             return
-        count = min(ahead, self._batches_left) - len(self._unanswered)
+        size = self._buffers.expected_size()
+        self._ahead = min(max(_BYTES_AHEAD // size, 1), _MOST_AHEAD) if size else 1
+        count = min(self._ahead, self._batches_left) - len(self._unanswered)
         if count <= 0:
             return
         buffers = self._buffers.take(count, size) if size else []
