@@ -6,11 +6,13 @@ import os
 import re
 import time
 import urllib.request
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
 import numpy as np
+from PIL import Image
 
 from .runner import prepare
 from .server import Server, serve
@@ -27,20 +29,33 @@ def resize(root: Path, seconds: float) -> list[Row]:
     photos = pool(root, "photo")
     task = Images(records=len(photos))
     prepare(task, root)
-    rounds = [
-        (_pytorch(photos), _transform(root, task, "avx512"), _transform(root, task, "avx2"))
-        for _ in range(_ROUNDS)
-    ]
-    best = list(map(min, zip(*rounds, strict=True)))
-    names = ("PyTorch", "Batchwell, best CPU path", "Batchwell, AVX2")
+    resizers = {
+        "PyTorch": partial(_pytorch, photos),
+        "Pillow": partial(_pillow, photos),
+        "Batchwell, best CPU path": partial(_transform, root, task, "avx512"),
+        "Batchwell, AVX2": partial(_transform, root, task, "avx2"),
+        "Batchwell, no vector kernels": partial(_transform, root, task, "portable"),
+    }
+    rounds = [{name: run() for name, run in resizers.items()} for _ in range(_ROUNDS)]
+    best = {name: min(times[name] for times in rounds) for name in resizers}
     return [
         {
             "resizer": name,
             "µs a photo": round(spent * 1e6, 1),
-            "share of PyTorch's": round(spent / best[0], 2),
+            "share of PyTorch's": round(spent / best["PyTorch"], 2),
         }
-        for name, spent in zip(names, best, strict=True)
+        for name, spent in best.items()
     ]
+
+
+def _pillow(photos: list[Path]) -> float:
+    spent = 0.0
+    for path in photos:
+        image = Image.open(path).convert("RGB")
+        began = time.perf_counter()
+        image.resize((SIDE, SIDE), Image.Resampling.BILINEAR)
+        spent += time.perf_counter() - began
+    return spent / len(photos)
 
 
 def _pytorch(photos: list[Path]) -> float:
