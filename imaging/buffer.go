@@ -1,13 +1,16 @@
 package imaging
 
-import "sync"
+import (
+	"math/bits"
+	"sync"
+)
 
 // buffer is scratch memory that grows on demand.
 type buffer struct{ bytes *[]byte }
 
-// oversized holds the buffers too large for a renderer to keep. A run of large
-// images reuses them, and the garbage collector takes them when it is over.
-var oversized sync.Pool
+// oversized holds the buffers too large for a renderer to keep, by the bit length of their size. A run
+// of large images reuses them, and the garbage collector takes them when it is over.
+var oversized [bits.UintSize]sync.Pool
 
 // take returns n bytes of any content, valid until the next call.
 func (b *buffer) take(n int) []byte {
@@ -17,21 +20,20 @@ func (b *buffer) take(n int) []byte {
 	return (*b.bytes)[:n]
 }
 
+// atLeast replaces a spare that is too short with a buffer of the same pool, so that no pool grows.
 func atLeast(n int) *[]byte {
-	if n > 1<<20 {
-		spare, ok := oversized.Get().(*[]byte)
-		if ok && len(*spare) > 4*n {
-			oversized.Put(spare)
-		} else if ok && len(*spare) >= n {
-			return spare
-		}
+	class := bits.Len(uint(n))
+	spare, ok := oversized[class].Get().(*[]byte)
+	if ok && len(*spare) >= n {
+		return spare
 	}
-	return new(make([]byte, n+min(n/4, 1<<20)))
+	room := n + min(n/4, 1<<20)
+	return new(make([]byte, min(room, 1<<class-1)))
 }
 
 func (b *buffer) trim(most int) {
 	if b.bytes != nil && len(*b.bytes) > most {
-		oversized.Put(b.bytes)
+		oversized[bits.Len(uint(len(*b.bytes)))].Put(b.bytes)
 		b.bytes = nil
 	}
 }
