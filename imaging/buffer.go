@@ -8,14 +8,16 @@ import (
 // buffer is scratch memory that grows on demand.
 type buffer struct{ bytes *[]byte }
 
-// oversized holds the buffers too large for a renderer to keep, by the bit length of their size. A run
-// of large images reuses them, and the garbage collector takes them when it is over.
-var oversized [bits.UintSize]sync.Pool
+// spares holds the buffers that a renderer has outgrown or may not keep, by the bit length of their size.
+// A run of large images reuses them, and the garbage collector takes them when it is over.
+var spares [bits.UintSize]sync.Pool
 
 // take returns n bytes of any content, valid until the next call.
 func (b *buffer) take(n int) []byte {
 	if b.bytes == nil || len(*b.bytes) < n {
-		b.bytes = atLeast(n)
+		longer := atLeast(n)
+		b.trim(0)
+		b.bytes = longer
 	}
 	return (*b.bytes)[:n]
 }
@@ -23,7 +25,7 @@ func (b *buffer) take(n int) []byte {
 // atLeast replaces a spare that is too short with a buffer of the same pool, so that no pool grows.
 func atLeast(n int) *[]byte {
 	class := bits.Len(uint(n))
-	spare, ok := oversized[class].Get().(*[]byte)
+	spare, ok := spares[class].Get().(*[]byte)
 	if ok && len(*spare) >= n {
 		return spare
 	}
@@ -33,7 +35,7 @@ func atLeast(n int) *[]byte {
 
 func (b *buffer) trim(most int) {
 	if b.bytes != nil && len(*b.bytes) > most {
-		oversized[bits.Len(uint(len(*b.bytes)))].Put(b.bytes)
+		spares[bits.Len(uint(len(*b.bytes)))].Put(b.bytes)
 		b.bytes = nil
 	}
 }

@@ -5,22 +5,26 @@ import (
 	"testing"
 )
 
-func TestScratchIsReusedBesideAMuchLargerSpare(t *testing.T) {
-	const rounds, keeps = 200, 2 << 20
-	// A collection would rearrange the pool.
+func TestScratchIsReusedWhateverTheSizes(t *testing.T) {
+	const rounds, keeps = 300, 2 << 20
+	// A collection would rearrange the pools.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	var scratch buffer
-	scratch.take(40 << 20)
-	scratch.trim(keeps)
-
-	made := map[*byte]bool{}
-	for i := range rounds {
-		// The sizes lie on both sides of a power of two.
-		made[&scratch.take(4<<20 + (i%3-1)*1000)[0]] = true
+	for name, sizes := range map[string][]int{
+		"on both sides of a power of two": {4<<20 - 1000, 4 << 20, 4<<20 + 1000},
+		"kept and not kept in turn":       {1 << 20, 3 << 20},
+	} {
+		var scratch buffer
+		scratch.take(40 << 20)
 		scratch.trim(keeps)
-	}
-	// Under the race detector, a pool drops a quarter of what it is given.
-	if len(made) > rounds/2 {
-		t.Errorf("%d images in turn took %d buffers", rounds, len(made))
+
+		made := map[*byte]bool{}
+		for i := range rounds {
+			made[&scratch.take(sizes[i%len(sizes)])[0]] = true
+			scratch.trim(keeps)
+		}
+		// Under the race detector, a pool drops a quarter of what it is given.
+		if len(made) > rounds*45/100 {
+			t.Errorf("%d sizes %s took %d buffers", rounds, name, len(made))
+		}
 	}
 }
